@@ -1,0 +1,1 @@
+"""Fast simulation of active learning for abstract screening."""

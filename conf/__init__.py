@@ -1,0 +1,1 @@
+"""Hydra configuration: one YAML file for each option of each group."""

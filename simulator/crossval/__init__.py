@@ -1,0 +1,1 @@
+"""The paper's repeated 2-fold cross-validation."""

@@ -1,0 +1,1 @@
+"""Turning titles and abstracts into matrices."""

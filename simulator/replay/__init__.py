@@ -1,0 +1,1 @@
+"""One replay of one review, and its metrics."""

@@ -1,0 +1,60 @@
+"""A review in memory: its records' texts and labels, in the file's order."""
+
+import hashlib
+from dataclasses import dataclass, field
+from functools import cached_property
+
+import numpy as np
+import pandas as pd
+
+from screensim.arrays import Labels
+
+GROUPS = ("low", "mid", "high")
+GROUP_CUTS = (0.065, 0.1325)
+
+
+@dataclass(frozen=True, eq=False)
+class Review:
+    """Titles and abstracts ("" where missing), and labels: 1, 0, or -1 for unscreened."""
+
+    name: str
+    titles: list[str] = field(repr=False)
+    abstracts: list[str] = field(repr=False)
+    labels: Labels = field(repr=False)
+    source: str = ""  # The path as the user gave it, for messages.
+    table: pd.DataFrame = field(default_factory=pd.DataFrame, repr=False)  # The input's columns.
+    label_source: str = ""  # The column or convention that the labels came from.
+    notes: tuple[str, ...] = ()  # What a user should know of how it was read.
+    synthetic: bool = False
+
+    def __len__(self) -> int:
+        return len(self.labels)
+
+    @property
+    def n_relevant(self) -> int:
+        return int(np.count_nonzero(self.labels == 1))
+
+    @property
+    def n_unscreened(self) -> int:
+        return int(np.count_nonzero(self.labels == -1))
+
+    @property
+    def n_missing_abstracts(self) -> int:
+        return self.abstracts.count("")
+
+    @property
+    def prevalence(self) -> float:
+        """The share of the screened records that are relevant."""
+        return self.n_relevant / max(len(self) - self.n_unscreened, 1)
+
+    def group(self, cuts: tuple[float, float] = GROUP_CUTS) -> str:
+        return GROUPS[sum(self.prevalence >= cut for cut in cuts)]
+
+    @cached_property
+    def text_hash(self) -> str:
+        return hashlib.sha256("\0".join(self.titles + self.abstracts).encode()).hexdigest()
+
+    @cached_property
+    def data_hash(self) -> str:
+        """Identifies the texts and labels, whatever file they came from."""
+        return hashlib.sha256(self.text_hash.encode() + self.labels.tobytes()).hexdigest()

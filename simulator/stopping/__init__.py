@@ -1,0 +1,1 @@
+"""Judging stopping rules on screening orders."""

@@ -1,0 +1,1 @@
+"""Running many replays and storing their results."""

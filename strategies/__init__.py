@@ -1,0 +1,1 @@
+"""What a user swaps: learners, queries, stopping rules and outlier filters. Knows arrays only."""

@@ -1,0 +1,76 @@
+"""How hot loops are compiled: once for an installation, and again when their sources change.
+
+A built-in strategy keeps its working state in a NamedTuple. Compiled code can call that tuple's
+methods (see `compiled_method`) just as Python calls a plug-in's, so one source serves both.
+"""
+
+import hashlib
+import re
+from collections.abc import Callable
+from functools import cache
+from pathlib import Path
+from typing import Any, TypeVar, cast
+
+import numba
+from numba.extending import overload_method
+
+Function = TypeVar("Function", bound=Callable[..., Any])
+
+_STRATEGIES = Path(__file__).parent
+_IMPORT = re.compile(r"^from screensim\.strategies\.([\w.]+) import", re.MULTILINE)
+
+
+def kernel(function: Function) -> Function:
+    """Compile a function. Arithmetic keeps its written order, so equal records score equally."""
+    return _compile(function, fastmath={"contract"})
+
+
+def vector_kernel(function: Function) -> Function:
+    """Compile a function whose sums and maxima may be reordered to vectorise. No NaN or inf."""
+    return _compile(function, fastmath=True)
+
+
+def generic_kernel(function: Function) -> Function:
+    """Compile a function that calls the methods of any strategy's state."""
+    return _compile(function, sources=frozenset(_STRATEGIES.rglob("*.py")))
+
+
+def compiled_method(name: str) -> None:
+    """Let compiled code call the method `name` of any NamedTuple that defines it."""
+
+    def find(self: Any, *args: Any) -> Any:
+        if not hasattr(self.instance_class, name):
+            return None
+        method = numba.njit(getattr(self.instance_class, name), forceinline=True)
+        return lambda self, *args: method(self, *args)
+
+    overload_method(numba.types.BaseNamedTuple, name, strict=False)(find)
+
+
+def _compile(
+    function: Function, sources: frozenset[Path] = frozenset(), **options: Any
+) -> Function:
+    # Numba watches only a function's own file, so a cached caller would outlive a change to its
+    # callee. Naming the cache folder after everything it can call closes that gap.
+    source = Path(function.__code__.co_filename)
+    users_folder = numba.config.CACHE_DIR
+    base = Path(users_folder) if users_folder else source.parent / "__pycache__"
+    numba.config.CACHE_DIR = str(base / _fingerprint(sources or _imported_by(source)))
+    try:
+        decorate = numba.njit(cache=True, nogil=True, error_model="numpy", **options)
+        return cast(Function, decorate(function))
+    finally:
+        numba.config.CACHE_DIR = users_folder
+
+
+@cache
+def _imported_by(source: Path) -> frozenset[Path]:
+    names = _IMPORT.findall(source.read_text(encoding="utf-8"))
+    paths = [_STRATEGIES / f"{name.replace('.', '/')}.py" for name in names]
+    direct = frozenset(path for path in paths if path.exists())
+    return direct.union(*map(_imported_by, direct))
+
+
+@cache
+def _fingerprint(sources: frozenset[Path]) -> str:
+    return hashlib.sha256(b"".join(path.read_bytes() for path in sorted(sources))).hexdigest()[:12]

@@ -1,0 +1,1 @@
+"""The SVM learners, as scikit-learn estimators."""

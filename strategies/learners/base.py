@@ -1,0 +1,74 @@
+"""What the built-in learners share: one solver state serves replays, folds and `fit`."""
+
+import warnings
+from typing import Any, Protocol, Self
+
+import numpy as np
+from sklearn.base import BaseEstimator, ClassifierMixin
+from sklearn.exceptions import ConvergenceWarning
+from sklearn.utils.multiclass import check_classification_targets
+from sklearn.utils.validation import check_is_fitted, validate_data
+
+from screensim.arrays import Floats, Floats32, Matrix, Signs
+from screensim.strategies.space import FeatureViews
+
+
+class LearnerState(Protocol):
+    """A model of one review, carried from each fit to the next."""
+
+    def refit(self, signs: Signs, scores: Floats32) -> bool:
+        """Fit to the records whose sign is not 0, score every record, and say if it converged.
+
+        Both classes are present. Any sign may have changed since the last call.
+        """
+
+
+class Learner(ClassifierMixin, BaseEstimator):
+    """A linear classifier that can be refitted from its last solution."""
+
+    def start(self, views: FeatureViews, precise: bool = False) -> Any:
+        """A `LearnerState` that knows no label yet. Parameters are checked here.
+
+        Where `tol` is None, `precise` picks a single fit's tight tolerance over a study's.
+        For `fit`, the state also has `coefficients`, with w = Σ coefficients[i]·x_i, and
+        `intercept`, an array of one.
+        """
+        raise NotImplementedError
+
+    def fit(self, X: Matrix, y: Any) -> Self:
+        X, signs = self._check_training_data(X, y)
+        return self._fit_signs(X, signs)
+
+    def decision_function(self, X: Matrix) -> Floats:
+        check_is_fitted(self)
+        X = validate_data(self, X, accept_sparse="csr", reset=False)
+        return np.asarray(X @ self.coef_[0] + self.intercept_[0])
+
+    def predict(self, X: Matrix) -> Any:
+        accepted = self.decision_function(X) >= 0
+        return self.classes_[accepted.astype(int)]
+
+    def _check_training_data(self, X: Matrix, y: Any) -> tuple[Matrix, Signs]:
+        X, y = validate_data(self, X, y, accept_sparse="csr")
+        check_classification_targets(y)
+        self.classes_ = np.unique(y)
+        if len(self.classes_) > 2:
+            raise ValueError("Only binary classification is supported.")
+        if len(self.classes_) < 2:
+            raise ValueError("The labels hold one class; a fit needs two.")
+        return X, np.where(y == self.classes_[1], 1, -1).astype(np.int8)
+
+    def _fit_signs(self, X: Matrix, signs: Signs) -> Self:
+        state = self.start(FeatureViews(X), precise=True)
+        self.converged_ = bool(state.refit(signs, np.empty(len(signs), np.float32)))
+        if not self.converged_:
+            warnings.warn(f"{self!r} did not converge.", ConvergenceWarning, stacklevel=3)
+        self.coef_ = np.asarray(X.T @ state.coefficients.astype(np.float64))[np.newaxis]
+        self.intercept_ = np.array([state.intercept[0]], np.float64)
+        return self
+
+    def __sklearn_tags__(self) -> Any:
+        tags = super().__sklearn_tags__()
+        tags.input_tags.sparse = True
+        tags.classifier_tags.multi_class = False
+        return tags

@@ -1,0 +1,1 @@
+"""The compiled optimisers behind the learners."""

@@ -1,0 +1,164 @@
+"""The dot products between a review's records: all that a linear SVM needs to know of them.
+
+Solvers work in the dual and reach the features only through `add_rows` and `gram_row`. Those read
+a stored Gram matrix where it fits and the features themselves where it does not.
+"""
+
+import threading
+from typing import NamedTuple
+
+import numpy as np
+from scipy import sparse
+
+from screensim.arrays import Floats32, Ints, Ints32, Matrix
+from screensim.strategies.jit import kernel, vector_kernel
+
+MAX_GRAM_RECORDS = 15_000  # 900 MB. Fixed, so that results do not depend on the machine's memory.
+_FREQUENT_SHARE = 0.08  # Above this, a term's column is quicker to add dense than to scatter.
+
+
+class Space(NamedTuple):
+    """One feature matrix, laid out for products with its Gram matrix K."""
+
+    gram: Floats32  # Empty for a large review.
+    diagonal: Floats32
+    private: Floats32  # The part of the diagonal from terms that no other record has.
+    frequent: Floats32  # Dense columns of the first terms, one a row.
+    record_starts: Ints
+    record_terms: Ints32
+    record_values: Floats32
+    term_starts: Ints  # The other terms' columns.
+    term_records: Ints32
+    term_values: Floats32
+    weights: Floats32  # Scratch, zero between calls.
+
+
+class FeatureViews:
+    """A review's feature matrices. Most methods have one; RelRank has two."""
+
+    def __init__(self, *matrices: Matrix) -> None:
+        self.matrices = matrices
+        self.n_records: int = matrices[0].shape[0]
+        self._spaces: dict[int, Space] = {}
+        self._lock = threading.Lock()
+
+    def space(self, view: int = 0) -> Space:
+        """The view's space, built once and shared, with scratch memory of the caller's own."""
+        view %= len(self.matrices)
+        with self._lock:
+            if view not in self._spaces:
+                self._spaces[view] = build_space(self.matrices[view])
+        shared = self._spaces[view]
+        return shared._replace(weights=np.zeros(len(shared.weights), np.float32))
+
+
+def build_space(matrix: Matrix) -> Space:
+    """Lay out a sparse or dense matrix, and store its Gram matrix if that is small enough."""
+    rows = sparse.csr_array(matrix, dtype=np.float32)
+    n_records = rows.shape[0]
+    counts = np.bincount(rows.indices, minlength=rows.shape[1])
+    shared = np.flatnonzero(counts > 1)
+    shared = shared[np.argsort(-counts[shared], kind="stable")]
+    n_frequent = np.count_nonzero(counts[shared] > _FREQUENT_SHARE * n_records)
+    squares = rows.power(2)
+    by_term = rows[:, shared].tocsc()
+    by_record = by_term.tocsr()
+    rare = by_term[:, n_frequent:]
+    space = Space(
+        gram=np.empty((0, 0), np.float32),
+        diagonal=(squares @ np.ones(len(counts))).astype(np.float32),
+        private=squares @ (counts == 1).astype(np.float32),
+        frequent=np.ascontiguousarray(by_term[:, :n_frequent].T.toarray()),
+        record_starts=by_record.indptr.astype(np.int64),
+        record_terms=by_record.indices.astype(np.int32, copy=False),
+        record_values=by_record.data,
+        term_starts=rare.indptr.astype(np.int64),
+        term_records=rare.indices.astype(np.int32, copy=False),
+        term_values=rare.data,
+        weights=np.zeros(len(shared), np.float32),
+    )
+    if n_records > MAX_GRAM_RECORDS:
+        return space
+    gram = np.empty((n_records, n_records), np.float32)
+    for record in range(n_records):
+        gram_row(space, record, gram[record])
+    return space._replace(gram=gram)
+
+
+@kernel
+def gram_row(space: Space, record: int, buffer: Floats32) -> Floats32:
+    """K[record], for reading only. It is computed into `buffer` unless it is stored."""
+    if len(space.gram):
+        return space.gram[record]
+    for other in range(len(buffer)):
+        buffer[other] = 0
+    start, end = space.record_starts[record], space.record_starts[record + 1]
+    _add_columns(space, space.record_terms[start:end], space.record_values[start:end], buffer)
+    buffer[record] += space.private[record]
+    return buffer
+
+
+@kernel
+def add_rows(space: Space, records: Ints32, amounts: Floats32, out: Floats32) -> None:
+    """out += Σ amounts[k]·K[records[k]]. Many rows in one call cost far less than one by one."""
+    if len(space.gram) and len(records) * len(out) < 6 * len(space.record_terms):
+        _add_dense_rows(space.gram, records, amounts, out)
+    else:
+        _add_rows_from_features(space, records, amounts, out)
+
+
+@kernel
+def _add_rows_from_features(
+    space: Space, records: Ints32, amounts: Floats32, out: Floats32
+) -> None:
+    starts, terms, values = space.record_starts, space.record_terms, space.record_values
+    weights = space.weights
+    for k in range(len(records)):
+        record, amount = records[k], amounts[k]
+        out[record] += amount * space.private[record]
+        for entry in range(np.uint64(starts[record]), np.uint64(starts[record + 1])):
+            weights[np.uint32(terms[entry])] += amount * values[entry]
+    for record in range(len(out)):
+        start, end = starts[record], starts[record + 1]
+        out[record] += _sparse_dot(terms[start:end], values[start:end], weights)
+    for term in range(len(weights)):
+        weights[term] = 0
+
+
+@vector_kernel
+def _sparse_dot(terms: Ints32, values: Floats32, weights: Floats32) -> np.float32:
+    total = np.float32(0)
+    for k in range(len(terms)):
+        total += values[k] * weights[np.uint32(terms[k])]
+    return total
+
+
+@kernel
+def _add_columns(space: Space, terms: Ints32, amounts: Floats32, out: Floats32) -> None:
+    """Add the columns of `terms`, which are in ascending order and so frequent first."""
+    n_frequent, split = len(space.frequent), 0
+    while split < len(terms) and terms[split] < n_frequent:
+        split += 1
+    _add_dense_rows(space.frequent, terms[:split], amounts[:split], out)
+    starts, records, values = space.term_starts, space.term_records, space.term_values
+    for k in range(split, len(terms)):
+        column, amount = terms[k] - n_frequent, amounts[k]
+        for entry in range(np.uint64(starts[column]), np.uint64(starts[column + 1])):
+            out[np.uint32(records[entry])] += amount * values[entry]
+
+
+@kernel
+def _add_dense_rows(matrix: Floats32, rows: Ints32, amounts: Floats32, out: Floats32) -> None:
+    # Four rows to a pass, so that `out` is read and written a quarter as often.
+    whole = len(rows) - len(rows) % 4
+    for k in range(0, whole, 4):
+        r0, r1, r2, r3 = rows[k], rows[k + 1], rows[k + 2], rows[k + 3]
+        a0, a1, a2, a3 = amounts[k], amounts[k + 1], amounts[k + 2], amounts[k + 3]
+        for j in range(len(out)):
+            out[j] += (
+                a0 * matrix[r0, j] + a1 * matrix[r1, j] + a2 * matrix[r2, j] + a3 * matrix[r3, j]
+            )
+    for k in range(whole, len(rows)):
+        row, amount = rows[k], amounts[k]
+        for j in range(len(out)):
+            out[j] += amount * matrix[row, j]
