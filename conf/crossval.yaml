@@ -1,0 +1,12 @@
+defaults:
+  - crossval_schema
+  - common
+  - _self_
+  - features: tfidf
+  - learner: balanced
+  - method: default
+  - override hydra/job_logging: none
+
+hydra:
+  help:
+    header: Compare methods by repeated stratified 2-fold cross-validation.

@@ -1,0 +1,1 @@
+# Every record stays in the pool and in the fit.

@@ -1,0 +1,16 @@
+defaults:
+  - simulate_schema
+  - common
+  - _self_
+  - features: tfidf
+  - learner: balanced
+  - query: certainty
+  - outliers: none
+  - stop: none
+  - rules: []
+  - method: default
+  - override hydra/job_logging: none
+
+hydra:
+  help:
+    header: Replay reviews with active learning.

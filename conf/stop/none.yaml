@@ -1,0 +1,1 @@
+# No rule ends the replay.

@@ -1,0 +1,86 @@
+"""Writing values as Hydra overrides, whose grammar refuses or misreads ordinary file names."""
+
+import os
+import re
+from collections.abc import Mapping, Sequence
+from typing import Any
+
+from hydra.core.override_parser.overrides_parser import OverridesParser
+from hydra.core.override_parser.types import Quote, QuotedString
+from hydra.errors import HydraException
+
+from screensim.errors import ScreensimError
+
+# The last parts of the keys whose values are paths. Those in PATH_LISTS take several at once.
+PATH_LISTS = {"review", "corpus", "included", "excluded", "irrelevant_files", "all_records"}
+PATHS = {"out", "path", "vectors", "file", "calibration", "model"} | PATH_LISTS
+
+
+def literal(value: Any) -> str:
+    """A Python value in Hydra's grammar."""
+    if isinstance(value, str | os.PathLike):
+        text = re.sub(r"(\\*)\$\{", r"\1\1\\${", os.fspath(value))  # Not an interpolation.
+        return QuotedString(text, Quote.single).with_quotes()
+    if isinstance(value, Mapping):
+        return "{" + ",".join(f"{key}:{literal(item)}" for key, item in value.items()) + "}"
+    if hasattr(value, "tolist"):
+        return literal(value.tolist())
+    if isinstance(value, list | tuple | range):
+        return "[" + ",".join(map(literal, value)) + "]"
+    return "null" if value is None else str(value)
+
+
+def fix_overrides(command: str, typed: Sequence[str], sweep: bool = False) -> list[str]:
+    """Overrides as a user typed them, put as Hydra needs them."""
+    pairs = [text.partition("=") for text in typed]
+    custom = {key for key, _, value in pairs if "custom" in re.findall(r"\w+", value)}
+    fixed = []
+    for key, equals, value in pairs:
+        if not equals and not key.startswith("~"):
+            raise ScreensimError(f"'{key}' is not KEY=VALUE. A file is named as review={key}")
+        if key.lstrip("+") == "experiment":
+            key, value = "+experiment", ",".join(f"{command}/{name}" for name in value.split(","))
+        elif key.lstrip("+").rpartition(".")[2] in PATHS and not key.startswith("hydra"):
+            value = _paths(key, value, sweep)
+        elif equals and not _parses(value):
+            value = literal(value)
+        if "." in key and key.partition(".")[0] in custom:
+            key = f"++{key}"  # A plug-in's parameters are not in any YAML file.
+        fixed.append(key + equals + value)
+    return fixed
+
+
+def _paths(key: str, value: str, sweep: bool) -> str:
+    if not _exists(value) and re.fullmatch(r"null|\[.*\]|'.*'|\".*\"", value) and _parses(value):
+        return value  # Already in Hydra's grammar.
+    if not _exists(value) and value.startswith("[") and value.endswith("]"):
+        return literal([os.path.expanduser(path) for path in _split(value[1:-1])])  # noqa: PTH111
+    paths = [value] if key == "out" else _split(value)
+    if not sweep and not all(map(_exists, paths)):
+        paths = [value]
+    quoted = [literal(os.path.expanduser(path)) for path in paths]  # noqa: PTH111
+    several = len(paths) > 1 and key.lstrip("+").rpartition(".")[2] in PATH_LISTS
+    return f"[{','.join(quoted)}]" if several else ",".join(quoted)
+
+
+def _split(value: str) -> list[str]:
+    """Split at commas, but for those inside the name of a file that exists."""
+    pieces, paths = value.split(","), []
+    while pieces:
+        ends = range(len(pieces), 0, -1)
+        end = next((end for end in ends if _exists(",".join(pieces[:end]))), 1)
+        paths.append(",".join(pieces[:end]))
+        del pieces[:end]
+    return paths
+
+
+def _exists(path: str) -> bool:
+    return os.path.exists(os.path.expanduser(path))  # noqa: PTH110, PTH111 (never raises)
+
+
+def _parses(value: str) -> bool:
+    try:
+        OverridesParser.create().parse_overrides([f"key={value}"])
+    except HydraException:
+        return False
+    return True

@@ -1,0 +1,59 @@
+"""The keys of the study commands, with their types, defaults and bounds."""
+
+from dataclasses import dataclass, field
+from typing import Any
+
+from omegaconf import MISSING
+
+from screensim.errors import ScreensimError
+from screensim.simulator.reading.options import ReadOptions
+from screensim.simulator.replay.protocol import Start
+from screensim.simulator.review import GROUP_CUTS
+
+_MAX_SEED = 2**32 - 1  # What scikit-learn accepts as a random state.
+
+
+@dataclass
+class StudyConfig:
+    review: Any = "demo"
+    read: ReadOptions = field(default_factory=ReadOptions)
+    features: Any = MISSING
+    learner: Any = MISSING
+    seed: int = 0
+    repeats: int = 1
+    group_cuts: list[float] = field(default_factory=lambda: list(GROUP_CUTS))
+    out: str | None = None
+    report: bool = True
+    workers: int | None = None
+
+    def __post_init__(self) -> None:
+        if self.repeats < 1:
+            raise ScreensimError(f"repeats must be at least 1, not {self.repeats}.")
+        if not 0 <= self.seed <= _MAX_SEED - self.repeats:
+            raise ScreensimError(f"seed and repeats must give seeds from 0 to {_MAX_SEED - 1}.")
+        if self.workers is not None and self.workers < 1:
+            raise ScreensimError(f"workers must be at least 1, not {self.workers}.")
+        if len(self.group_cuts) != 2 or not 0 < self.group_cuts[0] < self.group_cuts[1] < 1:
+            raise ScreensimError(
+                f"group_cuts must be two rising shares between 0 and 1, not {self.group_cuts}."
+            )
+
+
+@dataclass
+class CrossvalConfig(StudyConfig):
+    repeats: int = 20
+
+
+@dataclass
+class SimulateConfig(StudyConfig):
+    query: Any = MISSING
+    outliers: Any = MISSING
+    stop: Any = MISSING
+    rules: Any = MISSING
+    targets: list[float] = field(default_factory=list)
+    start: Start = field(default_factory=Start)
+    batch: int = 1
+    batch_growth: float = 0.0
+    until: str = "end"
+    miss_rate: float = 0.0
+    false_alarm_rate: float = 0.0
