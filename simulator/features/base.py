@@ -1,0 +1,87 @@
+"""What the built-in extractors share, and the one checked way to call any extractor."""
+
+from collections.abc import Sequence
+from functools import cache
+from pathlib import Path
+from typing import Any, ClassVar, Self
+
+import numpy as np
+from scipy import sparse
+
+from screensim.arrays import Matrix
+from screensim.errors import ScreensimError
+from screensim.simulator.features.cache import cached_matrix, digest, path_digest
+from screensim.simulator.features.corpus import Corpus
+
+Texts = Sequence[str]
+_LARGEST_VALUE = 1e15  # Products of larger values overflow the solvers' single precision.
+
+
+class Extractor:
+    """A built-in extractor. Each is a frozen dataclass, so its repr holds all its settings."""
+
+    cached: ClassVar[bool] = False  # Only where the texts and the repr fix the matrix.
+
+    def extract(self, titles: Texts, abstracts: Texts) -> Matrix:
+        """One row for each record."""
+        raise NotImplementedError
+
+    def describe(self) -> str:
+        """Whatever, beside the settings and the review, the features depend on."""
+        return ""
+
+    def needs_corpus(self) -> bool:
+        return False
+
+    def with_corpus(self, corpus: Corpus) -> Self:
+        """This extractor, learning from `corpus` if it needs one."""
+        return self
+
+
+def extract_matrix(extractor: Any, titles: Texts, abstracts: Texts) -> Matrix:
+    """Run a built-in extractor, a user's own, or a scikit-learn text vectoriser."""
+    kind = type(extractor)
+    if kind.__module__.startswith(f"{__package__}.") and extractor.cached:
+        key = [repr(extractor), _code_digest(), digest([*titles, *abstracts])]
+        matrix = cached_matrix(key, lambda: extractor.extract(titles, abstracts))
+    elif hasattr(extractor, "extract"):
+        matrix = extractor.extract(list(titles), list(abstracts))
+    elif hasattr(extractor, "fit_transform"):
+        from sklearn.base import clone
+
+        matrix = clone(extractor, safe=False).fit_transform(join_texts(titles, abstracts))
+    else:
+        raise ScreensimError(
+            f"features: {kind.__name__} has no method extract(titles, abstracts), "
+            "and is not a scikit-learn text vectoriser."
+        )
+    return check_matrix(matrix, len(titles), f"features: {kind.__name__}")
+
+
+def check_matrix(matrix: Any, n_records: int, origin: str) -> Matrix:
+    """The matrix in single precision, as an array or by sparse rows, with a column at least."""
+    try:
+        matrix = sparse.csr_array(matrix) if sparse.issparse(matrix) else np.asarray(matrix)
+        with np.errstate(over="ignore"):
+            matrix = matrix.astype(np.float32, casting="same_kind", copy=False)
+    except (TypeError, ValueError) as error:
+        raise ScreensimError(f"{origin} must give a matrix of numbers: {error}") from error
+    if matrix.ndim != 2 or matrix.shape[0] != n_records:
+        raise ScreensimError(
+            f"{origin} gives the shape {matrix.shape}, but a matrix with one row for each of the "
+            f"review's {n_records} records is needed."
+        )
+    values = matrix.data if sparse.issparse(matrix) else matrix
+    if not -_LARGEST_VALUE < values.min(initial=0) <= values.max(initial=0) < _LARGEST_VALUE:
+        raise ScreensimError(f"{origin} gives values that are missing, infinite or beyond ±1e15.")
+    return matrix if matrix.shape[1] else np.zeros((n_records, 1), np.float32)
+
+
+def join_texts(titles: Texts, abstracts: Texts) -> list[str]:
+    return [f"{title} {text}".strip() for title, text in zip(titles, abstracts, strict=True)]
+
+
+@cache
+def _code_digest() -> str:
+    """Part of every key, so that features cached by other code are never used."""
+    return digest(path_digest(source) for source in sorted(Path(__file__).parent.glob("*.py")))

@@ -1,0 +1,34 @@
+"""From a review and an extractor to the matrices that learners work on."""
+
+from collections.abc import Sequence
+from typing import Any
+
+from screensim.simulator.features.base import Extractor, extract_matrix
+from screensim.simulator.features.corpus import Corpus
+from screensim.simulator.review import Review
+from screensim.strategies.space import FeatureViews
+
+Reviews = Corpus | Sequence[str | Review]
+
+
+def build_views(extractor: Any, review: Review, corpus: Reviews = ()) -> FeatureViews:
+    """The review's features. `corpus` is the study's reviews, for word vectors to learn from."""
+    extractor = _with_corpus(extractor, corpus or [review])
+    parts = [extractor]
+    return FeatureViews(*(extract_matrix(part, review.titles, review.abstracts) for part in parts))
+
+
+def describe_features(extractor: Any, corpus: Reviews = ()) -> str:
+    """Which vectors, model or file the features come from; "" if the review alone fixes them."""
+    return _with_corpus(extractor, corpus).describe() if isinstance(extractor, Extractor) else ""
+
+
+def uses_corpus(extractor: Any) -> bool:
+    """Whether the features depend on which other reviews are in the study."""
+    return isinstance(extractor, Extractor) and extractor.needs_corpus()
+
+
+def _with_corpus(extractor: Any, corpus: Reviews) -> Any:
+    if not uses_corpus(extractor):
+        return extractor
+    return extractor.with_corpus(corpus if isinstance(corpus, Corpus) else Corpus(corpus))
