@@ -1,13 +1,14 @@
 """A review in memory: its records' texts and labels, in the file's order."""
 
 import hashlib
+from collections.abc import Sequence
 from dataclasses import dataclass, field
 from functools import cached_property
 
 import numpy as np
 import pandas as pd
 
-from screensim.arrays import Labels
+from screensim.arrays import Ints, Labels
 
 GROUPS = ("low", "mid", "high")
 GROUP_CUTS = (0.065, 0.1325)
@@ -26,6 +27,10 @@ class Review:
     label_source: str = ""  # The column or convention that the labels came from.
     notes: tuple[str, ...] = ()  # What a user should know of how it was read.
     synthetic: bool = False
+    text_columns: tuple[str, str] = ("", "")  # Where the titles and the abstracts came from.
+    abstracts_restricted: bool = False  # SYNERGY's may not be republished as plain text.
+    # The record that each of the file's rows went into, when duplicates were merged.
+    merged_rows: Ints | None = field(default=None, repr=False)
 
     def __len__(self) -> int:
         return len(self.labels)
@@ -49,6 +54,17 @@ class Review:
 
     def group(self, cuts: tuple[float, float] = GROUP_CUTS) -> str:
         return GROUPS[sum(self.prevalence >= cut for cut in cuts)]
+
+    @property
+    def n_rows(self) -> int:
+        """The records in the file: more than `len(self)` when duplicates were merged."""
+        return len(self if self.merged_rows is None else self.merged_rows)
+
+    def records_at(self, rows: Sequence[int]) -> list[int]:
+        """The positions here of the file's records `rows`, counted from 0."""
+        if self.merged_rows is None:
+            return list(rows)
+        return list(dict.fromkeys(self.merged_rows[list(rows)].tolist()))
 
     @cached_property
     def text_hash(self) -> str:
