@@ -16,3 +16,4 @@ Signs: TypeAlias = NDArray[np.int8]
 """What a learner is told: +1 for relevant, -1 for irrelevant, 0 for a record it may not use."""
 Matrix: TypeAlias = Any
 """A NumPy array or SciPy sparse matrix with one row for each record."""
+Index: TypeAlias = int | np.integer

@@ -10,11 +10,14 @@ from typing import NamedTuple
 import numpy as np
 from scipy import sparse
 
-from screensim.arrays import Floats32, Ints, Ints32, Matrix
+from screensim.arrays import Floats32, Index, Ints, Ints32, Matrix
 from screensim.strategies.jit import kernel, vector_kernel
 
 MAX_GRAM_RECORDS = 15_000  # 900 MB. Fixed, so that results do not depend on the machine's memory.
+_CACHED_ENTRIES = 150_000_000  # 600 MB of rows for each replay of a larger review.
 _FREQUENT_SHARE = 0.08  # Above this, a term's column is quicker to add dense than to scatter.
+_ENTRIES_TO_A_TERM = 6  # Adding this many entries of K takes as long as one sparse product term.
+_ROWS_TO_COMPUTE_ONE = 60  # Computing a row takes as long as adding this many.
 
 
 class Space(NamedTuple):
@@ -30,7 +33,9 @@ class Space(NamedTuple):
     term_starts: Ints  # The other terms' columns.
     term_records: Ints32
     term_values: Floats32
-    weights: Floats32  # Scratch, zero between calls.
+    weights: Floats32  # Σ amount·x over the rows that are deferred, else zero.
+    cached_rows: Floats32  # The first rows asked for, where `gram` is empty.
+    slots: Ints32  # Each record's place in `cached_rows`, or -1. Last comes the number used.
 
 
 class FeatureViews:
@@ -49,7 +54,12 @@ class FeatureViews:
             if view not in self._spaces:
                 self._spaces[view] = build_space(self.matrices[view])
         shared = self._spaces[view]
-        return shared._replace(weights=np.zeros(len(shared.weights), np.float32))
+        n_cached = 0 if len(shared.gram) else _CACHED_ENTRIES // self.n_records
+        return shared._replace(
+            weights=np.zeros(len(shared.weights), np.float32),
+            cached_rows=np.empty((min(n_cached, self.n_records), self.n_records), np.float32),
+            slots=shared.slots.copy(),
+        )
 
 
 def build_space(matrix: Matrix) -> Space:
@@ -76,48 +86,74 @@ def build_space(matrix: Matrix) -> Space:
         term_records=rare.indices.astype(np.int32, copy=False),
         term_values=rare.data,
         weights=np.zeros(len(shared), np.float32),
+        cached_rows=np.empty((0, 0), np.float32),
+        slots=np.append(np.full(n_records, -1, np.int32), np.int32(0)),
     )
     if n_records > MAX_GRAM_RECORDS:
         return space
     gram = np.empty((n_records, n_records), np.float32)
-    for record in range(n_records):
-        gram_row(space, record, gram[record])
+    _fill_gram(space, gram)
     return space._replace(gram=gram)
 
 
 @kernel
-def gram_row(space: Space, record: int, buffer: Floats32) -> Floats32:
-    """K[record], for reading only. It is computed into `buffer` unless it is stored."""
+def gram_row(space: Space, record: Index, buffer: Floats32) -> Floats32:
+    """K[record], for reading only. It is computed into `buffer` if there is no room to keep it."""
     if len(space.gram):
         return space.gram[record]
-    for other in range(len(buffer)):
-        buffer[other] = 0
-    start, end = space.record_starts[record], space.record_starts[record + 1]
-    _add_columns(space, space.record_terms[start:end], space.record_values[start:end], buffer)
-    buffer[record] += space.private[record]
+    slots = space.slots
+    if slots[record] >= 0:
+        return space.cached_rows[slots[record]]
+    if slots[-1] < len(space.cached_rows):
+        slots[record] = slots[-1]
+        slots[-1] += 1
+        buffer = space.cached_rows[slots[record]]
+    _compute_row(space, record, buffer)
     return buffer
 
 
 @kernel
 def add_rows(space: Space, records: Ints32, amounts: Floats32, out: Floats32) -> None:
     """out += Σ amounts[k]·K[records[k]]. Many rows in one call cost far less than one by one."""
-    if len(space.gram) and len(records) * len(out) < 6 * len(space.record_terms):
+    if len(space.gram) and not worth_deferring(space, records):
         _add_dense_rows(space.gram, records, amounts, out)
-    else:
-        _add_rows_from_features(space, records, amounts, out)
+        return
+    for k in range(len(records)):
+        defer_row(space, np.int64(records[k]), amounts[k], out)
+    add_deferred_rows(space, out)
 
 
 @kernel
-def _add_rows_from_features(
-    space: Space, records: Ints32, amounts: Floats32, out: Floats32
-) -> None:
+def worth_deferring(space: Space, records: Ints32) -> bool:
+    """Whether one pass over the features is quicker than these rows of K, one by one."""
+    n_rows = len(records)
+    if not len(space.gram):
+        for record in records:
+            n_rows += _ROWS_TO_COMPUTE_ONE * (space.slots[record] < 0)
+    return n_rows * len(space.diagonal) > _ENTRIES_TO_A_TERM * len(space.record_terms)
+
+
+@kernel
+def defer_row(space: Space, record: Index, amount: np.float32, out: Floats32) -> None:
+    """Begin out += amount·K[record]. `add_deferred_rows` completes it."""
+    terms, values, weights = space.record_terms, space.record_values, space.weights
+    start, end = space.record_starts[record], space.record_starts[record + 1]
+    out[record] += amount * space.private[record]
+    for entry in range(np.uint64(start), np.uint64(end)):
+        weights[np.uint32(terms[entry])] += amount * values[entry]
+
+
+@kernel
+def deferred_product(space: Space, record: Index) -> np.float32:
+    """What the deferred rows have yet to add to this record's entry."""
+    start, end = space.record_starts[record], space.record_starts[record + 1]
+    return _sparse_dot(space.record_terms[start:end], space.record_values[start:end], space.weights)
+
+
+@kernel
+def add_deferred_rows(space: Space, out: Floats32) -> None:
     starts, terms, values = space.record_starts, space.record_terms, space.record_values
     weights = space.weights
-    for k in range(len(records)):
-        record, amount = records[k], amounts[k]
-        out[record] += amount * space.private[record]
-        for entry in range(np.uint64(starts[record]), np.uint64(starts[record + 1])):
-            weights[np.uint32(terms[entry])] += amount * values[entry]
     for record in range(len(out)):
         start, end = starts[record], starts[record + 1]
         out[record] += _sparse_dot(terms[start:end], values[start:end], weights)
@@ -134,8 +170,18 @@ def _sparse_dot(terms: Ints32, values: Floats32, weights: Floats32) -> np.float3
 
 
 @kernel
-def _add_columns(space: Space, terms: Ints32, amounts: Floats32, out: Floats32) -> None:
-    """Add the columns of `terms`, which are in ascending order and so frequent first."""
+def _fill_gram(space: Space, gram: Floats32) -> None:
+    for record in range(len(gram)):
+        _compute_row(space, record, gram[record])
+
+
+@kernel
+def _compute_row(space: Space, record: Index, out: Floats32) -> None:
+    for other in range(len(out)):
+        out[other] = 0
+    out[record] = space.private[record]
+    start, end = space.record_starts[record], space.record_starts[record + 1]
+    terms, amounts = space.record_terms[start:end], space.record_values[start:end]
     n_frequent, split = len(space.frequent), 0
     while split < len(terms) and terms[split] < n_frequent:
         split += 1

@@ -1,0 +1,130 @@
+"""The replay loop: fit, pick, reveal, ask whether to stop.
+
+With built-in strategies it runs compiled. With a plug-in, Python runs this same source.
+"""
+
+import math
+from typing import Any, NamedTuple
+
+import numpy as np
+
+from screensim.arrays import Flags, Floats32, Ints32, Labels, Signs
+from screensim.strategies.jit import compiled_method, generic_kernel, kernel
+from screensim.strategies.pool import CLOSED, Pool
+from screensim.strategies.progress import Progress
+from screensim.strategies.stopping.outlook import summarise_model
+
+START, FIRST, ORDINARY, LAST, NEVER, SCREENED = range(6)
+
+for _method in ("refit", "pick", "teach"):
+    compiled_method(_method)
+
+
+class Desk(NamedTuple):
+    """The simulator's side of a replay. It holds the labels, so no strategy is handed it."""
+
+    truth: Labels
+    answers: Labels  # What the screener will say, mistakes included.
+    stages: Signs  # Each record's turn, START to NEVER, until it is SCREENED.
+    accepted: Ints32  # After n records: how many of those still to come score 0 or more,
+    accepted_relevant: Ints32  # and how many of these are relevant.
+    refitted: Flags  # True at each n that ends a batch.
+    batch: int
+    batch_growth: float
+    until_found: int  # End with the batch that brings this many relevant records.
+
+
+@generic_kernel
+def screen(
+    learner: Any,
+    query: Any,
+    training: Any,
+    stop: Any,
+    desk: Desk,
+    pool: Pool,
+    progress: Progress,
+    signs: Signs,
+    scores: Floats32,
+    hints: Floats32,
+) -> tuple[int, int]:
+    """Fill `progress`, whose order holds the start records. `hints` rank until there is a model.
+
+    Returns the number of records screened, and the number of fits that did not converge.
+    """
+    n_records = len(signs)
+    watch_every = max(n_records // 200, 1)
+    n = n_taught = n_found = n_open = n_unconverged = next_watch = np.int64(0)
+    batch, end, stage, stopped = desk.batch, progress.n_start, np.int64(START), False
+    has_model = False
+    while True:
+        while n < end and not stopped:
+            n_found += _reveal(desk, progress, n, scores, has_model)
+            n += 1
+            stopped = progress.n_start < n < end and stop.should_stop(progress, n)
+        training.teach(progress, n_taught, n, signs)
+        n_taught = n
+        if n < n_records and _has_both_classes(signs):
+            n_unconverged += not learner.refit(signs, scores)
+            has_model = True
+            if len(progress.outlook) and n >= next_watch:
+                summarise_model(signs, scores, progress.outlook[n])
+                next_watch = n - n % watch_every + watch_every
+        # At a batch's end the rule is asked after the refit, since it may read the model.
+        stopped = stopped or (n > 0 and stop.should_stop(progress, n))
+        _count_accepted(desk, scores, n)
+        while n_open == 0 and stage < LAST:
+            stage += 1
+            n_open = _open_stage(desk.stages, stage, pool)
+        if stopped or n_open == 0 or n_found >= desk.until_found:
+            return n, n_unconverged
+        end = n + min(batch, n_open)
+        query.pick(pool, scores if has_model else hints, n, progress.order[n:end])
+        n_open -= end - n
+        batch = min(batch + math.ceil(batch * desk.batch_growth - 1e-9), n_records)
+
+
+@kernel
+def _reveal(desk: Desk, progress: Progress, n: int, scores: Floats32, has_model: bool) -> int:
+    """Screen the record at position n, from 0, and return its true label."""
+    record = progress.order[n]
+    answer, truth = desk.answers[record], desk.truth[record]
+    progress.labels[n] = answer
+    progress.n_found[n + 1] = progress.n_found[n] + answer
+    if answer:
+        progress.found_at[progress.n_found[n + 1]] = n + 1
+    if has_model:
+        progress.pick_scores[n] = scores[record]
+    desk.stages[record] = SCREENED
+    was_accepted = scores[record] >= 0
+    desk.accepted[n + 1] = desk.accepted[n] - was_accepted
+    desk.accepted_relevant[n + 1] = desk.accepted_relevant[n] - was_accepted * truth
+    return np.int64(truth)
+
+
+@kernel
+def _has_both_classes(signs: Signs) -> bool:
+    lowest = highest = np.int8(0)
+    for record in range(len(signs)):
+        lowest, highest = min(lowest, signs[record]), max(highest, signs[record])
+    return lowest < 0 < highest
+
+
+@kernel
+def _count_accepted(desk: Desk, scores: Floats32, n: int) -> None:
+    stages, truth = desk.stages, desk.truth
+    accepted = relevant = np.int32(0)
+    for record in range(len(scores)):
+        counts = (scores[record] >= 0) & (stages[record] < NEVER)
+        accepted = np.int32(accepted + counts)
+        relevant = np.int32(relevant + (counts & truth[record]))
+    desk.accepted[n], desk.accepted_relevant[n], desk.refitted[n] = accepted, relevant, True
+
+
+@kernel
+def _open_stage(stages: Signs, stage: int, pool: Pool) -> int:
+    n_open = 0
+    for ticket in range(len(stages)):
+        record = pool.holders[ticket]
+        pool.tickets[record] = ticket if stages[record] == stage else CLOSED
+        n_open += stages[record] == stage
+    return n_open

@@ -1,0 +1,152 @@
+"""Setting up one replay, and collecting what it leaves."""
+
+import time
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+
+from screensim.arrays import Flags, Ints32, Labels, Signs
+from screensim.errors import ScreensimError
+from screensim.simulator.replay import loop
+from screensim.simulator.replay.curves import sample_curve
+from screensim.simulator.replay.protocol import Protocol
+from screensim.simulator.replay.start import keyword_priorities, recorded_order, start_records
+from screensim.simulator.review import Review
+from screensim.simulator.stopping.live import start_rule
+from screensim.strategies import outliers, queries
+from screensim.strategies.learners.adapter import as_learner
+from screensim.strategies.pool import shuffled_pool
+from screensim.strategies.progress import Progress, empty_progress
+from screensim.strategies.space import FeatureViews
+
+_STAGES = {"first": loop.FIRST, "last": loop.LAST, "never": loop.NEVER}
+# A random stream for each purpose, so that changing one setting leaves the other draws alone.
+_START, _TIES, _QUERY, _MISTAKES = range(4)
+
+
+@dataclass(frozen=True)
+class Replay:
+    seed: int
+    progress: Progress
+    n_screened: int
+    all_labels: Labels  # The true labels, by row.
+    batch_ends: np.ndarray  # The numbers of records screened at which the model was refitted.
+    curve: dict[str, np.ndarray]
+    flagged: Flags  # By the pool filter.
+    stop_state: Any
+    unconverged_fits: int
+    seconds: float
+
+    @property
+    def order(self) -> Ints32:
+        return self.progress.order[: self.n_screened]
+
+    @property
+    def labels(self) -> Labels:
+        """The true labels in screening order."""
+        return self.all_labels[self.order]
+
+    @property
+    def outlook(self) -> np.ndarray:
+        return self.progress.outlook
+
+
+def replay(review: Review, views: FeatureViews, protocol: Protocol, seed: int) -> Replay:
+    """Replay a review that has passed `check_review`. Threads may share `views`."""
+    learner = as_learner(protocol.learner, seed).start(views)
+    began = time.perf_counter()
+    n_records, truth = len(review), review.labels
+    first = start_records(review, protocol, _stream(seed, _START))
+    progress = empty_progress(n_records, len(first), protocol.watch_model)
+    progress.order[: len(first)] = first
+    training, stages = _start_filter(review, views, protocol.outliers)
+    flagged = stages != loop.ORDINARY
+    stages[first] = loop.START
+    answers = _answers(truth, protocol, seed)
+    answers[first] = truth[first]
+    desk = loop.Desk(
+        truth,
+        answers,
+        stages,
+        accepted=np.zeros(n_records + 1, np.int32),
+        accepted_relevant=np.zeros(n_records + 1, np.int32),
+        refitted=np.zeros(n_records + 1, np.bool_),
+        batch=int(protocol.batch),
+        batch_growth=float(protocol.batch_growth),
+        until_found=review.n_relevant if protocol.until == "last_relevant" else n_records + 1,
+    )
+    stop = start_rule(protocol.stop, truth, len(first), seed, protocol.context)
+    keywords = protocol.start.keywords
+    scores = np.zeros(n_records, np.float32)
+    hints = scores if keywords is None else keyword_priorities(review, keywords)
+    strategies = (learner, _start_query(review, protocol.query, seed), training, stop)
+    built_in = all(map(_is_compiled, strategies))
+    screen = loop.screen if built_in else loop.screen.py_func  # type: ignore[attr-defined]
+    pool = shuffled_pool(n_records, _stream(seed, _TIES))
+    signs = np.zeros(n_records, np.int8)
+    n_screened, unconverged = screen(*strategies, desk, pool, progress, signs, scores, hints)
+    progress.order[n_screened:] = -1  # A stop can come in the middle of a batch.
+    curve = sample_curve(desk, progress.order[:n_screened])
+    return Replay(
+        seed,
+        progress,
+        int(n_screened),
+        truth,
+        np.flatnonzero(desk.refitted),
+        curve,
+        flagged,
+        stop,
+        int(unconverged),
+        time.perf_counter() - began,
+    )
+
+
+def _stream(seed: int, purpose: int) -> np.random.Generator:
+    return np.random.default_rng([seed, purpose])
+
+
+def _is_compiled(state: Any) -> bool:
+    return isinstance(state, tuple) and type(state).__module__.startswith("screensim.")
+
+
+def _answers(truth: Labels, protocol: Protocol, seed: int) -> Labels:
+    if not (protocol.miss_rate or protocol.false_alarm_rate):
+        return truth.copy()
+    chance = np.where(truth, protocol.miss_rate, protocol.false_alarm_rate)
+    return truth ^ (_stream(seed, _MISTAKES).random(len(truth)) < chance)
+
+
+def _start_query(review: Review, query: Any, seed: int) -> Any:
+    query = queries.Certainty() if query is None else query
+    if isinstance(query, queries.Recorded):
+        return query.follow(recorded_order(review, query.column))
+    if isinstance(query, queries.Mixture):
+        return query.start(len(review), _stream(seed, _QUERY))
+    if hasattr(query, "priorities"):
+        return queries.PluginQueryState(query, _stream(seed, _QUERY))
+    raise ScreensimError(f"The query {type(query).__name__} needs priorities(scores, rng).")
+
+
+def _start_filter(review: Review, views: FeatureViews, filter_: Any) -> tuple[Any, Signs]:
+    """The state that tells the learner of labels, and each record's stage."""
+    training: Any = outliers.unfiltered_training(len(review))
+    stages = np.full(len(review), loop.ORDINARY, np.int8)
+    if filter_ is None:
+        return training, stages
+    has_abstract = np.fromiter(map(bool, review.abstracts), np.bool_, len(review))
+    if isinstance(filter_, outliers.TrainingFilter):
+        training = filter_.start(views, has_abstract)
+    elif isinstance(filter_, outliers.PoolFilter):
+        stages[filter_.flag(views, has_abstract)] = _STAGES[filter_.action]
+    elif hasattr(filter_, "keep"):
+        training = outliers.PluginTrainingState(filter_, views.matrices[0])
+    elif hasattr(filter_, "flag") and getattr(filter_, "action", None) in _STAGES:
+        flags = outliers.as_flags(filter_.flag(views.matrices[0], has_abstract), len(review))
+        stages[flags] = _STAGES[filter_.action]
+    else:
+        raise ScreensimError(
+            f"The outlier filter {type(filter_).__name__} needs keep(X, labels), or else "
+            "flag(X, has_abstract) and an action of first, last or never."
+        )
+    return training, stages

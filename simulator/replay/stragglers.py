@@ -1,0 +1,88 @@
+"""The relevant records that come late in replay after replay. Hindsight: it reads every label."""
+
+from collections.abc import Sequence
+
+import numpy as np
+import pandas as pd
+
+from screensim.arrays import Floats, Ints32
+from screensim.simulator.review import Review
+from screensim.strategies.detectors import oddity
+from screensim.strategies.space import FeatureViews, add_rows
+
+_TAIL = 0.1  # Only the last tenth of the relevant records can be late.
+_GAP = 0.05  # A wait of this share of the review makes what follows it late.
+_SHORT_ABSTRACT = 50  # Words.
+_COLUMNS = ["record", "title", "median_position", "late_share", "extra_screened", "oddity", "screened_at_100", "screened_at_100_without"]
+
+
+def straggler_table(review: Review, views: FeatureViews, orders: Sequence[Ints32]) -> pd.DataFrame:
+    """The records that are late in at least half of the orders that find every relevant record."""
+    relevant = np.flatnonzero(review.labels == 1)
+    whole = [order for order in orders if review.labels[order].sum() == len(relevant)]
+    if not whole or len(relevant) < 2:
+        return pd.DataFrame(columns=_COLUMNS)
+    positions = np.array([_positions(order, len(review))[relevant] for order in whole])
+    ranks = positions.argsort(axis=1).argsort(axis=1)
+    waits = np.diff(np.sort(positions, axis=1), prepend=0)
+    in_tail = np.arange(len(relevant)) >= len(relevant) - np.ceil(_TAIL * len(relevant))
+    late = np.logical_or.accumulate(in_tail & (waits >= _GAP * len(review)), axis=1)
+    late_share = np.take_along_axis(late, ranks, axis=1).mean(axis=0)
+    straggles = late_share >= 0.5
+    if not straggles.any() or straggles.all():
+        return pd.DataFrame(columns=_COLUMNS)
+    records = relevant[straggles]
+    table = {
+        "record": records,
+        "title": [review.titles[record] for record in records],
+        "median_position": np.median(positions[:, straggles], axis=0),
+        "late_share": late_share[straggles],
+        "extra_screened": np.take_along_axis(waits, ranks, axis=1).mean(axis=0)[straggles],
+        "oddity": _describe(review, views, records),
+        "screened_at_100": positions.max(axis=1).mean() / len(review),
+        "screened_at_100_without": positions[:, ~straggles].max(axis=1).mean() / len(review),
+    }
+    return pd.DataFrame(table).sort_values("median_position", ignore_index=True)
+
+
+def _positions(order: Ints32, n_records: int) -> Floats:
+    positions = np.zeros(n_records)
+    positions[order] = np.arange(1, len(order) + 1)
+    return positions
+
+
+def _describe(review: Review, views: FeatureViews, records: np.ndarray) -> list[str]:
+    distance = oddity(views, "distance")
+    kinship = _likeness_to_other_relevant(review, views)
+    typical_irrelevant = np.median(kinship[review.labels == 0])
+    far = np.quantile(distance, 0.9)
+    excluded_titles = {
+        t.lower() for t, y in zip(review.titles, review.labels, strict=True) if not y
+    }
+    descriptions = []
+    for record in records:
+        n_words, title = len(review.abstracts[record].split()), review.titles[record].lower()
+        signs = {
+            "no abstract": n_words == 0,
+            f"abstract of only {n_words} words": 0 < n_words < _SHORT_ABSTRACT,
+            "among the tenth of records furthest from the rest": distance[record] > far,
+            "less like the other relevant records than most irrelevant ones are": (
+                kinship[record] < typical_irrelevant
+            ),
+            "an irrelevant record has the same title": bool(title) and title in excluded_titles,
+        }
+        descriptions.append(
+            "; ".join(s for s, holds in signs.items() if holds) or "nothing evident"
+        )
+    return descriptions
+
+
+def _likeness_to_other_relevant(review: Review, views: FeatureViews) -> Floats:
+    """Each record's mean cosine with the relevant records, itself aside."""
+    space, is_relevant = views.space(), review.labels == 1
+    relevant = np.flatnonzero(is_relevant).astype(np.int32)
+    scale = 1 / np.sqrt(np.where(space.diagonal > 0, space.diagonal, 1))
+    total = np.zeros(len(review), np.float32)
+    add_rows(space, relevant, scale[relevant], total)
+    own = is_relevant & (space.diagonal > 0)
+    return (total * scale - own) / (len(relevant) - is_relevant)

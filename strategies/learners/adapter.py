@@ -1,0 +1,77 @@
+"""Any scikit-learn classifier as a learner. It is fitted afresh at every step."""
+
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+from scipy import sparse
+from sklearn.base import clone
+from sklearn.utils import get_tags
+
+from screensim.arrays import Floats32, Matrix, Signs
+from screensim.errors import ScreensimError
+from screensim.strategies.space import FeatureViews
+
+
+def as_learner(learner: Any, seed: int = 0) -> Any:
+    """`learner` itself if it has `start`, else a wrapper that gives it one."""
+    if hasattr(learner, "start"):
+        return learner
+    can_score = hasattr(learner, "decision_function") or hasattr(learner, "predict_proba")
+    if not (hasattr(learner, "fit") and can_score):
+        raise ScreensimError(
+            f"The learner {type(learner).__name__} needs fit(X, y), and decision_function(X) or "
+            "predict_proba(X)."
+        )
+    return _Refitted(learner, seed)
+
+
+@dataclass(frozen=True)
+class _Refitted:
+    classifier: Any
+    seed: int
+
+    def start(self, views: FeatureViews, precise: bool = False) -> "_RefittedState":
+        classifier, matrix = clone(self.classifier, safe=False), views.matrices[0]
+        if hasattr(classifier, "__sklearn_tags__"):
+            parameters = classifier.get_params().items()
+            unseeded = [k for k, v in parameters if k.endswith("random_state") and v is None]
+            classifier.set_params(**dict.fromkeys(unseeded, self.seed))
+            if sparse.issparse(matrix) and not _takes_sparse(classifier):
+                raise ScreensimError(
+                    f"{type(classifier).__name__} needs dense features, such as features=w2v_row "
+                    "or features=embeddings, and these are sparse."
+                )
+        return _RefittedState(classifier, matrix)
+
+
+def _takes_sparse(classifier: Any) -> bool:
+    """Only scikit-learn's own word is taken: users' estimators seldom set their tags."""
+    own = type(classifier).__module__.startswith("sklearn.")
+    return not own or get_tags(classifier).input_tags.sparse
+
+
+@dataclass(frozen=True)
+class _RefittedState:
+    classifier: Any
+    matrix: Matrix
+
+    def refit(self, signs: Signs, scores: Floats32) -> bool:
+        known = np.flatnonzero(signs)
+        self.classifier.fit(self.matrix[known], (signs[known] > 0).astype(int))
+        given = np.asarray(self._score(), np.float32)
+        if given.shape != scores.shape or not np.isfinite(given).all():
+            raise ScreensimError(
+                f"{type(self.classifier).__name__} must give one finite score for each record."
+            )
+        scores[:] = given
+        limit = getattr(self.classifier, "max_iter", None)
+        used = getattr(self.classifier, "n_iter_", None)
+        return limit is None or used is None or not 0 < limit <= np.max(used)
+
+    def _score(self) -> Any:
+        if hasattr(self.classifier, "decision_function"):
+            return self.classifier.decision_function(self.matrix)
+        # Log odds cut at 0 as margins do, and keep probabilities near 1 apart.
+        chances = np.log(np.maximum(self.classifier.predict_proba(self.matrix), 1e-300))
+        return chances[:, 1] - chances[:, 0]

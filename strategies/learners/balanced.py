@@ -1,0 +1,39 @@
+"""ASReview's default classifier."""
+
+from numbers import Integral, Real
+from typing import ClassVar
+
+from sklearn.utils._param_validation import Interval
+
+from screensim.strategies.learners.base import Learner
+from screensim.strategies.solvers.squared_hinge import SquaredHingeState, squared_hinge_state
+from screensim.strategies.space import FeatureViews
+
+
+class BalancedSVM(Learner):
+    """A linear SVM with squared hinge loss, a penalised intercept and balanced class weights.
+
+    The relevant records together weigh `ratio` times the irrelevant ones, and the mean weight is
+    1. The defaults are those of ASReview's `elas_u4`. `tol` bounds the largest KKT violation:
+    by default 1e-3 in a study and 1e-5 in a single fit.
+    """
+
+    _parameter_constraints: ClassVar[dict] = {
+        "C": [Interval(Real, 0, None, closed="neither")],
+        "ratio": [Interval(Real, 0, None, closed="neither")],
+        "tol": [Interval(Real, 0, None, closed="neither"), None],
+        "max_iter": [Interval(Integral, 1, None, closed="left")],
+    }
+
+    def __init__(
+        self, C: float = 0.11, ratio: float = 9.8, tol: float | None = None, max_iter: int = 10_000
+    ) -> None:
+        self.C = C
+        self.ratio = ratio
+        self.tol = tol
+        self.max_iter = max_iter
+
+    def start(self, views: FeatureViews, precise: bool = False) -> SquaredHingeState:
+        self._validate_params()
+        tol = self.tol or (1e-5 if precise else 1e-3)
+        return squared_hinge_state(views.space(), self.C, self.ratio, tol, self.max_iter)

@@ -1,0 +1,114 @@
+"""Outlier filters. Pool filters move atypical records; training filters keep them out of fits."""
+
+from dataclasses import dataclass
+from typing import Any, NamedTuple
+
+import numpy as np
+
+from screensim.arrays import Flags, Signs
+from screensim.errors import ScreensimError
+from screensim.strategies.detectors import DETECTORS, flag_atypical
+from screensim.strategies.jit import kernel
+from screensim.strategies.progress import Progress
+from screensim.strategies.space import FeatureViews
+
+ACTIONS = ("first", "last", "never")
+
+
+def _check(key: str, value: object, allowed: tuple[str, ...]) -> None:
+    if value not in allowed:
+        raise ScreensimError(f"outliers.{key} must be one of {', '.join(allowed)}, not {value!r}.")
+
+
+def _check_share(share: float) -> None:
+    if not 0 <= share < 1:
+        raise ScreensimError(f"outliers.share must be at least 0 and below 1, not {share}.")
+
+
+@dataclass(frozen=True)
+class PoolFilter:
+    """Screen the `share` of records that `detector` finds oddest first, last or never."""
+
+    detector: str = "lof"
+    action: str = "last"
+    share: float = 0.05
+
+    def __post_init__(self) -> None:
+        _check("detector", self.detector, DETECTORS)
+        _check("action", self.action, ACTIONS)
+        _check_share(self.share)
+
+    def flag(self, views: FeatureViews, has_abstract: Flags) -> Flags:
+        return flag_atypical(views, has_abstract, self.detector, self.share)
+
+
+class TrainingState(NamedTuple):
+    atypical: Flags
+    margin: float
+
+    def teach(self, progress: Progress, first: int, n_screened: int, signs: Signs) -> None:
+        _teach(self, progress, first, n_screened, signs)
+
+
+def unfiltered_training(n_records: int) -> TrainingState:
+    return TrainingState(np.zeros(n_records, np.bool_), np.inf)
+
+
+@dataclass(frozen=True)
+class TrainingFilter:
+    """Leave screened records out of the fit. They still count as screened, and as found.
+
+    Left out are the `share` of records that `detector` finds oddest, and those that look
+    mislabelled: when picked, they scored more than `margin` on the wrong side of 0.
+    """
+
+    detector: str | None = None
+    share: float = 0.05
+    margin: float | None = None
+
+    def __post_init__(self) -> None:
+        if self.detector is not None:
+            _check("detector", self.detector, DETECTORS)
+        _check_share(self.share)
+        if self.margin is not None and not self.margin >= 0:
+            raise ScreensimError(f"outliers.margin must be at least 0, not {self.margin}.")
+
+    def start(self, views: FeatureViews, has_abstract: Flags) -> TrainingState:
+        state = unfiltered_training(views.n_records)
+        if self.detector is not None:
+            state.atypical[:] = flag_atypical(views, has_abstract, self.detector, self.share)
+        return state if self.margin is None else state._replace(margin=float(self.margin))
+
+
+@dataclass(frozen=True)
+class PluginTrainingState:
+    """Runs a user's `keep(X, labels)`, which is given the screened records in screening order."""
+
+    plugin: Any
+    matrix: Any
+
+    def teach(self, progress: Progress, first: int, n_screened: int, signs: Signs) -> None:
+        records, labels = progress.order[:n_screened], progress.labels[:n_screened]
+        if n_screened:
+            kept = as_flags(self.plugin.keep(self.matrix[records], labels.copy()), n_screened)
+            signs[records] = np.where(kept, 2 * labels - 1, 0)
+
+
+def as_flags(answer: Any, n_records: int) -> Flags:
+    flags = np.asarray(answer)
+    if flags.dtype != np.bool_ or flags.shape != (n_records,):
+        raise ScreensimError("An outlier filter must return True or False for each record given.")
+    return flags
+
+
+@kernel
+def _teach(
+    state: TrainingState, progress: Progress, first: int, n_screened: int, signs: Signs
+) -> None:
+    for position in range(first, n_screened):
+        record, sign = progress.order[position], 2 * progress.labels[position] - 1
+        suspect = state.atypical[record] or sign * progress.pick_scores[position] < -state.margin
+        n_relevant = progress.n_found[position]
+        first_of_class = n_relevant == (0 if sign > 0 else position)
+        if not suspect or first_of_class or position < progress.n_start:
+            signs[record] = sign

@@ -1,0 +1,244 @@
+"""Dual coordinate descent for the squared-hinge SVM with a penalised intercept.
+
+With signed coefficients β, scores s = Kβ + Σβ and ridge d = 1/(2C) for each class, the optimum
+has y·β ≥ 0, and y - s - d·β = 0 wherever β is not 0.
+
+A new label moves the optimum mostly along two directions: all relevant coefficients together, and
+all irrelevant ones. So each class has a scale, solved for exactly at no cost in rows of K, and
+only the few records that still violate the conditions are updated one by one.
+"""
+
+from typing import NamedTuple
+
+import numpy as np
+
+from screensim.arrays import Floats, Floats32, Index, Ints32, Signs
+from screensim.strategies.jit import kernel
+from screensim.strategies.space import (
+    Space,
+    add_deferred_rows,
+    defer_row,
+    deferred_product,
+    gram_row,
+    worth_deferring,
+)
+
+# Rows of `totals`, which has a column for each class: 0 irrelevant, 1 relevant.
+_COUNT, _RIDGE, _SCALE, _SUM, _SQUARES, _SELF, _CROSS = range(7)
+_CAUTIOUS_ROUND = 50
+
+
+class SquaredHingeState(NamedTuple):
+    """β = scale of the class × `raw`. Sums and products are kept for the raw coefficients."""
+
+    space: Space
+    C: float
+    ratio: float
+    tol: float
+    max_rounds: int
+    signs: Signs
+    raw: Floats32
+    products: Floats32  # K·raw, for each class alone.
+    totals: Floats
+    intercept: Floats
+    flags: Signs  # Padded, so that it can be searched eight at a time.
+    queue: Ints32  # The records to update, a row for each class.
+    row: Floats32
+
+    def refit(self, signs: Signs, scores: Floats32) -> bool:
+        return _refit(self, signs, scores)
+
+    @property
+    def coefficients(self) -> Floats:
+        return self.raw * self.totals[_SCALE][(self.signs > 0).astype(int)]
+
+
+def squared_hinge_state(
+    space: Space, C: float, ratio: float, tol: float, max_rounds: int
+) -> SquaredHingeState:
+    n_records = len(space.diagonal)
+    totals = np.zeros((7, 2))
+    totals[_SCALE] = 1
+    return SquaredHingeState(
+        space,
+        float(C),
+        float(ratio),
+        float(tol),
+        int(max_rounds),
+        signs=np.zeros(n_records, np.int8),
+        raw=np.zeros(n_records, np.float32),
+        products=np.zeros((2, n_records), np.float32),
+        totals=totals,
+        intercept=np.zeros(1),
+        flags=np.zeros(n_records + -n_records % 8, np.int8),
+        queue=np.empty((2, n_records), np.int32),
+        row=np.empty(n_records, np.float32),
+    )
+
+
+@kernel
+def _refit(state: SquaredHingeState, signs: Signs, scores: Floats32) -> bool:
+    _take_signs(state, signs)
+    _balance(state)
+    for round_ in range(state.max_rounds):
+        # The scales absorb most of what a sweep adds to the intercept, and steps may count on
+        # that. Steps that do not are slower but sure to descend.
+        stiffness = _intercept_stiffness(state.totals) if round_ < _CAUTIOUS_ROUND else 1.0
+        _sweep_flagged(state, stiffness)
+        _rescale(state)
+        if _score_and_flag(state, scores) == 0:
+            return True
+    return False
+
+
+@kernel
+def _take_signs(state: SquaredHingeState, signs: Signs) -> None:
+    """Flag the records whose sign is new, and take the old sign out of the model."""
+    known, flags, totals = state.signs, state.flags, state.totals
+    for record in range(len(signs)):
+        flags[record] = signs[record] != known[record]
+    words = flags.view(np.int64)
+    for word in range(len(words)):
+        if words[word] == 0:
+            continue
+        for record in range(8 * word, 8 * word + 8):
+            if not flags[record]:
+                continue
+            if known[record] != 0:
+                side = np.int64(known[record] > 0)
+                totals[_COUNT, side] -= 1
+                own = state.products[side, record]
+                _move(state, record, side, -state.raw[record], own, np.bool_(False))
+            known[record] = signs[record]
+            flags[record] = signs[record] != 0
+            totals[_COUNT, np.int64(signs[record] > 0)] += flags[record]
+
+
+@kernel
+def _balance(state: SquaredHingeState) -> None:
+    """Give the relevant class `ratio` times the other's weight, with a mean weight of 1."""
+    totals = state.totals
+    share = state.C * (totals[_COUNT, 0] + totals[_COUNT, 1]) / (1 + state.ratio)
+    totals[_RIDGE, 0] = totals[_COUNT, 0] / (2 * share)
+    totals[_RIDGE, 1] = totals[_COUNT, 1] / (2 * share * state.ratio)
+
+
+@kernel
+def _sweep_flagged(state: SquaredHingeState, stiffness: float) -> None:
+    flags, signs, queue = state.flags, state.signs, state.queue
+    n_relevant = n_irrelevant = 0
+    words = flags.view(np.int64)
+    for word in range(len(words)):
+        if words[word] == 0:
+            continue
+        for record in range(8 * word, min(8 * word + 8, len(signs))):
+            queue[0, n_irrelevant] = queue[1, n_relevant] = record
+            n_irrelevant += flags[record] & (signs[record] < 0)
+            n_relevant += flags[record] & (signs[record] > 0)
+    for side, length in ((1, n_relevant), (0, n_irrelevant)):
+        _sweep(state, queue[side, :length], side, stiffness)
+
+
+@kernel
+def _sweep(state: SquaredHingeState, records: Ints32, side: int, stiffness: float) -> None:
+    """Solve for each of one class's records in turn."""
+    space, totals, products, raw = state.space, state.totals, state.products, state.raw
+    sign, ridge, scale = 2 * side - 1, totals[_RIDGE, side], totals[_SCALE, side]
+    deferring = worth_deferring(space, records)
+    for k in range(len(records)):
+        record = np.int64(records[k])
+        own = products[side, record]
+        if deferring:
+            own += deferred_product(space, record)
+        score = scale * own + totals[_SCALE, 1 - side] * products[1 - side, record]
+        residual = sign - score - state.intercept[0] - ridge * scale * raw[record]
+        step = np.float32(residual / (space.diagonal[record] + ridge + stiffness) / scale)
+        if sign * (raw[record] + step) < 0:
+            step = -raw[record]
+        if step != 0:
+            _move(state, record, side, step, own, deferring)
+            state.intercept[0] += stiffness * scale * step
+    if deferring:
+        add_deferred_rows(space, products[side])
+
+
+@kernel
+def _move(
+    state: SquaredHingeState,
+    record: Index,
+    side: Index,
+    step: np.float32,
+    own: np.float32,
+    deferring: bool | np.bool_,
+) -> None:
+    """Add `step` to a raw coefficient, whose product with its own class is `own`."""
+    totals, out = state.totals, state.products[side]
+    before = np.float64(state.raw[record])
+    state.raw[record] += step
+    change = state.raw[record] - before
+    totals[_SUM, side] += change
+    totals[_SQUARES, side] += change * (2 * before + change)
+    totals[_SELF, side] += change * (2 * own + change * state.space.diagonal[record])
+    totals[_CROSS, 0] += change * state.products[1 - side, record]
+    step = np.float32(change)
+    if deferring:
+        defer_row(state.space, record, step, out)
+    else:
+        row = gram_row(state.space, record, state.row)
+        for other in range(len(out)):
+            out[other] += step * row[other]
+
+
+@kernel
+def _curvatures(totals: Floats) -> tuple[float, float, float]:
+    """The objective's second derivatives in the two scales, the intercept's part aside."""
+    return (
+        totals[_SELF, 0] + totals[_RIDGE, 0] * totals[_SQUARES, 0],
+        totals[_SELF, 1] + totals[_RIDGE, 1] * totals[_SQUARES, 1],
+        totals[_CROSS, 0],
+    )
+
+
+@kernel
+def _intercept_stiffness(totals: Floats) -> float:
+    """The share of a change to Σβ that is left in the intercept once the scales have adjusted."""
+    low, high, cross = _curvatures(totals)
+    down, up = totals[_SUM, 0], totals[_SUM, 1]
+    give = (high * down * down - 2 * cross * down * up + low * up * up) / (low * high - cross**2)
+    return 1 / (1 + give) if give > 0 else 1.0
+
+
+@kernel
+def _rescale(state: SquaredHingeState) -> None:
+    totals = state.totals
+    low, high, cross = _curvatures(totals)
+    down, up = totals[_SUM, 0], totals[_SUM, 1]
+    low, high, cross = low + down * down, high + up * up, cross + down * up
+    determinant = low * high - cross * cross
+    irrelevant = (-down * high - up * cross) / determinant
+    relevant = (up * low + down * cross) / determinant
+    if 1e-3 < irrelevant < 1e3 and 1e-3 < relevant < 1e3:
+        totals[_SCALE, 0], totals[_SCALE, 1] = irrelevant, relevant
+    state.intercept[0] = totals[_SCALE, 0] * down + totals[_SCALE, 1] * up
+
+
+@kernel
+def _score_and_flag(state: SquaredHingeState, scores: Floats32) -> int:
+    """Score every record, flag those that violate the optimum's conditions, and count them."""
+    totals, signs, raw, flags = state.totals, state.signs, state.raw, state.flags
+    products = state.products
+    low, high = np.float32(totals[_SCALE, 0]), np.float32(totals[_SCALE, 1])
+    low_ridge = np.float32(totals[_SCALE, 0] * totals[_RIDGE, 0])
+    high_ridge = np.float32(totals[_SCALE, 1] * totals[_RIDGE, 1])
+    intercept, tol = np.float32(state.intercept[0]), np.float32(state.tol)
+    any_flag = np.int8(0)
+    for record in range(len(scores)):
+        score = low * products[0, record] + high * products[1, record] + intercept
+        scores[record] = score
+        sign = np.float32(signs[record])
+        ridge = high_ridge if sign > 0 else low_ridge
+        shortfall = sign * (sign - score - ridge * raw[record])
+        flag = np.int8((shortfall > tol) | ((shortfall < -tol) & (raw[record] != 0)))
+        flags[record] = flag
+        any_flag = np.int8(any_flag | flag)
+    return int(any_flag)
