@@ -7,7 +7,7 @@ defaults:
   - query: certainty
   - outliers: none
   - stop: none
-  - rules: []
+  - rules: [ideal, consecutive, knee, budget, hypergeometric, run_length]
   - method: default
   - override hydra/job_logging: none
 

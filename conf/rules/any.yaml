@@ -1,0 +1,2 @@
+defaults:
+  - /stop/any@any

@@ -1,0 +1,2 @@
+defaults:
+  - /stop/batch_precision@batch_precision

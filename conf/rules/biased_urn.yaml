@@ -1,0 +1,2 @@
+defaults:
+  - /stop/biased_urn@biased_urn

@@ -1,0 +1,2 @@
+defaults:
+  - /stop/budget@budget

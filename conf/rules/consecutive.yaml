@@ -1,0 +1,2 @@
+defaults:
+  - /stop/consecutive@consecutive

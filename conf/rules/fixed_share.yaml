@@ -1,0 +1,2 @@
+defaults:
+  - /stop/fixed_share@fixed_share

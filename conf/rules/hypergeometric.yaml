@@ -1,0 +1,2 @@
+defaults:
+  - /stop/hypergeometric@hypergeometric

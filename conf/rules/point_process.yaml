@@ -1,0 +1,2 @@
+defaults:
+  - /stop/point_process@point_process

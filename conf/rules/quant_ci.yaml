@@ -1,0 +1,2 @@
+defaults:
+  - /stop/quant_ci@quant_ci

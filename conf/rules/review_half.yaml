@@ -1,0 +1,2 @@
+defaults:
+  - /stop/review_half@review_half

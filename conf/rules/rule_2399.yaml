@@ -1,0 +1,2 @@
+defaults:
+  - /stop/rule_2399@rule_2399

@@ -1,0 +1,2 @@
+defaults:
+  - /stop/run_length@run_length

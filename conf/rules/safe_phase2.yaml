@@ -1,0 +1,2 @@
+defaults:
+  - /stop/safe_phase2@safe_phase2

@@ -1,0 +1,2 @@
+defaults:
+  - /stop/target_set@target_set

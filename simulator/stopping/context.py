@@ -1,0 +1,76 @@
+"""How a replay was made, as far as stopping rules care. Plain data, stored beside its order."""
+
+import dataclasses
+import hashlib
+from collections.abc import Mapping
+from typing import Any
+
+import numpy as np
+
+from screensim.simulator.review import Review
+
+
+def stopping_context(method: str, extractor: Any, protocol: Any, review: Review) -> dict[str, Any]:
+    """`settings` holds all that shapes the order, so all that a calibration depends on."""
+    start = protocol.start
+    return {
+        "method": method,
+        "review_id": review_id(review),
+        "settings": {
+            "features": describe(extractor),
+            "learner": describe(protocol.learner),
+            "query": describe(protocol.query),
+            "outliers": describe(protocol.outliers),
+            "start": describe(start) if start.records is None else _describe_start(start, review),
+            "batch": f"{protocol.batch}, growing by {protocol.batch_growth:g}",
+            "mistakes": f"{protocol.miss_rate:g} missed, {protocol.false_alarm_rate:g} false",
+        },
+        "mistakes": bool(protocol.miss_rate or protocol.false_alarm_rate),
+        "false_alarms": bool(protocol.false_alarm_rate),
+        "until": protocol.until,
+        "live_stop": protocol.stop is not None,
+    }
+
+
+def review_id(review: Review) -> str:
+    """From the set of titles, so that a review is known again when sorted or labelled otherwise."""
+    return hashlib.sha256("\0".join(sorted(review.titles)).encode()).hexdigest()[:10]
+
+
+def _describe_start(start: Any, review: Review) -> str:
+    """Named records count as the drawn start with as many of each class."""
+    rows = [row for row in start.records if 0 <= row < len(review)]
+    relevant = int(np.count_nonzero(review.labels[rows] == 1))
+    drawn = dataclasses.replace(
+        start, records=None, relevant=relevant, irrelevant=len(rows) - relevant
+    )
+    return describe(drawn)
+
+
+def describe(thing: Any) -> str:
+    """An object's class and every setting, defaults included, the same in any process."""
+    if isinstance(thing, bool | str) or thing is None:
+        return repr(thing)
+    if isinstance(thing, int | float | np.number):
+        return f"{thing:.12g}"
+    if isinstance(thing, np.ndarray):
+        return f"array({hashlib.sha256(thing.tobytes()).hexdigest()[:10]})"
+    if isinstance(thing, Mapping):
+        return ", ".join(f"{key}={describe(thing[key])}" for key in sorted(thing, key=str))
+    if isinstance(thing, list | tuple):
+        return f"[{', '.join(map(describe, thing))}]"
+    if isinstance(thing, set | frozenset):
+        return f"[{', '.join(sorted(map(describe, thing)))}]"
+    if hasattr(thing, "__qualname__"):
+        return f"{thing.__module__}.{thing.__qualname__}"
+    if hasattr(thing, "get_params"):
+        settings = thing.get_params(deep=False)
+    elif dataclasses.is_dataclass(thing):
+        settings = {field.name: getattr(thing, field.name) for field in dataclasses.fields(thing)}
+    elif hasattr(thing, "__dict__"):
+        settings = {key: value for key, value in vars(thing).items() if not key.startswith("_")}
+    else:
+        return str(thing)
+    kind = type(thing)
+    home = "" if kind.__module__.startswith("screensim.") else f"{kind.__module__}."
+    return f"{home}{kind.__name__}({describe(settings)})"

@@ -1,0 +1,100 @@
+"""The arithmetic of the built-in rules: whether one condition holds after n records.
+
+Each is told how many relevant records were found, and takes every later record up to n as
+irrelevant. So the same code looks back over a stored order and ahead of a review in progress.
+"""
+
+from enum import IntEnum
+
+from screensim.arrays import Flags, Floats, Ints
+from screensim.strategies.jit import kernel
+from screensim.strategies.progress import Progress
+from screensim.strategies.stopping.outlook import estimated_recall
+from screensim.strategies.stopping.urn import biased_p, fewest_missing, hypergeometric_p
+
+
+class Kind(IntEnum):
+    """What a condition tests, and the values that it takes. A target is two: its fraction."""
+
+    EFFORT = 0  # records, further records for each one found
+    FOUND = 1  # relevant records
+    RUN = 2  # irrelevant records in a row
+    HYPERGEOMETRIC = 3  # target, alpha, odds
+    RUN_BOUND = 4  # target, alpha
+    PASSED = 5  # how many of the marked records
+    # Those above stay true for as long as no relevant record arrives. Those below may not.
+    BATCH_PRECISION = 6  # batch size, batches, precision
+    KNEE = 7  # slope ratio, the found count up to which each lowers that ratio by one
+    PRODUCT = 8  # records screened times relevant found
+    QUANT = 9  # recall, standard deviations
+
+
+@kernel
+def holds(
+    kind: int,
+    values: Floats,
+    marked: Flags,
+    log_factorial: Floats,
+    progress: Progress,
+    found: int,
+    n: int,
+) -> bool:
+    found_at, n_start = progress.found_at, progress.n_start
+    unscreened = len(progress.order) - n
+    run = n - max(found_at[found], n_start)
+    if kind == Kind.EFFORT:
+        return n + 1e-9 >= values[0] + values[1] * found
+    if kind == Kind.FOUND:
+        return found >= values[0]
+    if kind == Kind.RUN:
+        return run >= values[0]
+    if kind == Kind.HYPERGEOMETRIC:
+        missing, alpha, odds = fewest_missing(found, values[0], values[1]), values[2], values[3]
+        if odds != 1:
+            return biased_p(found_at, found, n, n_start, unscreened, missing, odds) < alpha
+        p = hypergeometric_p(found_at, found, n, n_start, unscreened, missing, log_factorial, alpha)
+        return p < alpha
+    if kind == Kind.RUN_BOUND:
+        missing = fewest_missing(found, values[0], values[1])
+        left = unscreened / max(unscreened + run, 1)
+        return missing > unscreened or left ** float(missing) <= values[2] * (1 - left)
+    if kind == Kind.PASSED:
+        passed = 0
+        for position in range(n):
+            passed += progress.order[position] >= 0 and marked[progress.order[position]]
+        return passed >= values[0]
+    if kind == Kind.BATCH_PRECISION:
+        size, batches = int(values[0]), int(values[1])
+        for back in range(batches):
+            end = (n // size - back) * size
+            if end <= 0:
+                return False
+            after = found if end >= found_at[found] else progress.n_found[end]
+            before = found if end - size >= found_at[found] else progress.n_found[end - size]
+            if (after - before) / size > values[2]:
+                return False
+        return True
+    if kind == Kind.KNEE:
+        return slope_ratio(found_at, found, n) >= values[0] - min(found, values[1])
+    if kind == Kind.PRODUCT:
+        return n * found >= values[0]
+    # The model is summarised at some refits only. The latest counts, from the third onwards.
+    latest, rounds = 0, 0
+    for position in range(min(n, len(progress.outlook) - 1), -1, -1):
+        if progress.outlook[position, 1] >= 0:
+            latest, rounds = max(latest, position), rounds + 1
+            if rounds == 3:
+                return estimated_recall(progress.outlook[latest], values[1]) >= values[0]
+    return False
+
+
+@kernel
+def slope_ratio(found_at: Ints, found: int, n: int) -> float:
+    """The gain curve's slope before its knee over its slope after (Cormack and Grossman 2016)."""
+    knee, height = 0, -n * found - 1
+    for k in range(1, found + (found_at[found] < n)):
+        if n * k - found_at[k] * found > height:
+            knee, height = k, n * k - found_at[k] * found
+    if knee == 0:
+        return 0.0
+    return knee * (n - found_at[knee]) / (found_at[knee] * (found - knee + 1))

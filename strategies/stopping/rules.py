@@ -1,0 +1,206 @@
+"""Published rules that leave the order alone. Their arithmetic is in conditions.py."""
+
+import math
+from dataclasses import dataclass
+
+from screensim.strategies.stopping.base import Rule, RuleDoesNotApply, Setting
+from screensim.strategies.stopping.checks import Clauses, Condition
+from screensim.strategies.stopping.conditions import Kind
+
+
+def at_least(records: float, per_found: float = 0) -> Condition:
+    return Condition(Kind.EFFORT, (records, per_found))
+
+
+@dataclass(frozen=True, kw_only=True)
+class Ideal(Rule):
+    """Hindsight: the record at which recall reaches the target. No real reviewer can know it."""
+
+    key = "ideal"
+    hindsight = True
+
+    def clauses(self, setting: Setting) -> Clauses:
+        if setting.context.get("in_progress"):
+            raise RuleDoesNotApply("it is hindsight, and needs every label")
+        relevant = setting.labels == 1
+        needed = self.n_needed(int(relevant.sum()))
+        return [[Condition(Kind.PASSED, (needed,), relevant)]]
+
+
+@dataclass(frozen=True, kw_only=True)
+class FixedShare(Rule):
+    """Screen a fixed share of the review."""
+
+    share: float = 0.5
+
+    key = "fixed_share"
+
+    def __post_init__(self) -> None:
+        super().__post_init__()
+        self.require("share", 0, 1)
+
+    def clauses(self, setting: Setting) -> Clauses:
+        return [[at_least(self.share * len(setting.labels))]]
+
+
+@dataclass(frozen=True, kw_only=True)
+class ReviewHalf(Rule):
+    """Screen half of the review, rounded down."""
+
+    key = "review_half"
+
+    def clauses(self, setting: Setting) -> Clauses:
+        return [[at_least(len(setting.labels) // 2)]]
+
+
+@dataclass(frozen=True, kw_only=True)
+class Rule2399(Rule):
+    """Screen 2,399 records, and 1.2 more for each relevant one (Cormack and Grossman 2015)."""
+
+    key = "rule_2399"
+
+    def clauses(self, setting: Setting) -> Clauses:
+        return [[at_least(2399, 1.2)]]
+
+
+@dataclass(frozen=True, kw_only=True)
+class Consecutive(Rule):
+    """`k` irrelevant records in a row, or a `share` of the review in a row if that is given."""
+
+    k: int = 50
+    share: float | None = None
+    min_found: int = 0  # 1 waits for a first relevant record.
+
+    key = "consecutive"
+
+    def __post_init__(self) -> None:
+        super().__post_init__()
+        self.require("k", 1, whole=True)
+        self.require("min_found", 0, whole=True)
+        if self.share is not None:
+            self.require("share", 1e-6, 1)
+
+    def clauses(self, setting: Setting) -> Clauses:
+        run = self.k if self.share is None else math.ceil(self.share * len(setting.labels) - 1e-9)
+        return [[Condition(Kind.RUN, (run,)), Condition(Kind.FOUND, (self.min_found,))]]
+
+
+@dataclass(frozen=True, kw_only=True)
+class BatchPrecision(Rule):
+    """The last `batches` whole batches of `size` records each had at most this `precision`."""
+
+    size: int = 200
+    batches: int = 1
+    precision: float = 0.025
+
+    key = "batch_precision"
+
+    def __post_init__(self) -> None:
+        super().__post_init__()
+        self.require("size", 1, whole=True)
+        self.require("batches", 1, whole=True)
+        self.require("precision", 0, 1)
+
+    def clauses(self, setting: Setting) -> Clauses:
+        return [[Condition(Kind.BATCH_PRECISION, (self.size, self.batches, self.precision))]]
+
+
+@dataclass(frozen=True, kw_only=True)
+class Knee(Rule):
+    """The gain curve has bent sharply enough (Cormack and Grossman 2016)."""
+
+    min_screened: int = 1000
+
+    key = "knee"
+
+    def __post_init__(self) -> None:
+        super().__post_init__()
+        self.require("min_screened", 0, whole=True)
+
+    def clauses(self, setting: Setting) -> Clauses:
+        return [[at_least(self.min_screened), Condition(Kind.KNEE, (156, 150))]]
+
+
+@dataclass(frozen=True, kw_only=True)
+class Budget(Rule):
+    """Three quarters are screened, or there is a knee and n·r ≥ 10N (the same paper)."""
+
+    key = "budget"
+
+    def clauses(self, setting: Setting) -> Clauses:
+        n_records = len(setting.labels)
+        spent = Condition(Kind.PRODUCT, (10 * n_records,))
+        return [[at_least(0.75 * n_records)], [spent, Condition(Kind.KNEE, (6, 0))]]
+
+
+@dataclass(frozen=True, kw_only=True)
+class SignificanceRule(Rule):
+    """A rule with an allowed chance `alpha` of missing its target."""
+
+    alpha: float = 0.05
+
+    def __post_init__(self) -> None:
+        super().__post_init__()
+        self.require("alpha", 1e-9, 0.999)
+
+
+@dataclass(frozen=True, kw_only=True)
+class Hypergeometric(SignificanceRule):
+    """Callaghan and Müller-Hansen's test that the target is still missed, rejected at `alpha`."""
+
+    key = "hypergeometric"
+
+    def clauses(self, setting: Setting) -> Clauses:
+        return [[Condition(Kind.HYPERGEOMETRIC, (*self.fraction, self.alpha, 1))]]
+
+
+@dataclass(frozen=True, kw_only=True)
+class BiasedUrn(SignificanceRule):
+    """That test, assuming that a relevant record is `odds` times as likely to come next."""
+
+    odds: float = 2
+
+    key = "biased_urn"
+
+    def __post_init__(self) -> None:
+        super().__post_init__()
+        self.require("odds", 1)
+
+    def clauses(self, setting: Setting) -> Clauses:
+        return [[Condition(Kind.HYPERGEOMETRIC, (*self.fraction, self.alpha, self.odds))]]
+
+
+@dataclass(frozen=True, kw_only=True)
+class RunLength(SignificanceRule):
+    """A run so long that the target is missed with chance `alpha`, if ranking beats chance."""
+
+    key = "run_length"
+
+    def clauses(self, setting: Setting) -> Clauses:
+        return [[Condition(Kind.RUN_BOUND, (*self.fraction, self.alpha))]]
+
+
+@dataclass(frozen=True, kw_only=True)
+class Quant(Rule):
+    """The model's own probabilities put recall at the target (Yang, Lewis and Frieder 2021)."""
+
+    deviations: float = 0
+
+    key = "quant"
+    reads_model = True
+
+    def __post_init__(self) -> None:
+        super().__post_init__()
+        self.require("deviations", 0)
+
+    def clauses(self, setting: Setting) -> Clauses:
+        return [[Condition(Kind.QUANT, (self.target, self.deviations))]]
+
+
+@dataclass(frozen=True, kw_only=True)
+class QuantCI(Quant):
+    """Quant, less two standard deviations."""
+
+    deviations: float = 2
+
+    key = "quant_ci"
