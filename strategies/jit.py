@@ -22,17 +22,33 @@ _IMPORT = re.compile(r"^from screensim\.strategies\.([\w.]+) import", re.MULTILI
 
 def kernel(function: Function) -> Function:
     """Compile a function. Arithmetic keeps its written order, so equal records score equally."""
-    return _compile(function, fastmath={"contract"})
+    return _compile(function, fastmath={"contract"}, _nrt=True)
+
+
+def lean_kernel(function: Function) -> Function:
+    """A `kernel` that counts no references, which for a large state costs more than the work.
+
+    It may not allocate or return an array, nor call a kernel that returns one.
+    """
+    return _compile(function, fastmath={"contract"}, _nrt=False)
+
+
+def inner_kernel(function: Function) -> Function:
+    """A `lean_kernel` that only other kernels call. Having no Python entry, it compiles quickly."""
+    options = {"_nrt": False, "no_cpython_wrapper": True, "no_cfunc_wrapper": True}
+    return cast(
+        Function, numba.njit(error_model="numpy", fastmath={"contract"}, **options)(function)
+    )
 
 
 def vector_kernel(function: Function) -> Function:
     """Compile a function whose sums and maxima may be reordered to vectorise. No NaN or inf."""
-    return _compile(function, fastmath=True)
+    return _compile(function, fastmath=True, _nrt=True)
 
 
 def generic_kernel(function: Function) -> Function:
-    """Compile a function that calls the methods of any strategy's state."""
-    return _compile(function, sources=frozenset(_STRATEGIES.rglob("*.py")))
+    """Compile a function that calls the methods of any strategy's state, as a `lean_kernel`."""
+    return _compile(function, sources=frozenset(_STRATEGIES.rglob("*.py")), _nrt=False)
 
 
 def compiled_method(name: str) -> None:
@@ -41,10 +57,12 @@ def compiled_method(name: str) -> None:
     def find(self: Any, *args: Any) -> Any:
         if not hasattr(self.instance_class, name):
             return None
-        method = numba.njit(getattr(self.instance_class, name), forceinline=True)
+        method = numba.njit(getattr(self.instance_class, name), forceinline=True, _nrt=False)
         return lambda self, *args: method(self, *args)
 
-    overload_method(numba.types.BaseNamedTuple, name, strict=False)(find)
+    overload_method(numba.types.BaseNamedTuple, name, strict=False, jit_options={"_nrt": False})(
+        find
+    )
 
 
 def _compile(
@@ -57,7 +75,9 @@ def _compile(
     base = Path(users_folder) if users_folder else source.parent / "__pycache__"
     numba.config.CACHE_DIR = str(base / _fingerprint(sources or _imported_by(source)))
     try:
-        decorate = numba.njit(cache=True, nogil=True, error_model="numpy", **options)
+        decorate = numba.njit(
+            cache=True, nogil=True, error_model="numpy", no_cfunc_wrapper=True, **options
+        )
         return cast(Function, decorate(function))
     finally:
         numba.config.CACHE_DIR = users_folder

@@ -8,7 +8,7 @@ import numpy as np
 from screensim.arrays import Flags, Signs
 from screensim.errors import ScreensimError
 from screensim.strategies.detectors import DETECTORS, flag_atypical
-from screensim.strategies.jit import kernel
+from screensim.strategies.jit import lean_kernel
 from screensim.strategies.progress import Progress
 from screensim.strategies.space import FeatureViews
 
@@ -101,7 +101,7 @@ def as_flags(answer: Any, n_records: int) -> Flags:
     return flags
 
 
-@kernel
+@lean_kernel
 def _teach(
     state: TrainingState, progress: Progress, first: int, n_screened: int, signs: Signs
 ) -> None:

@@ -5,7 +5,7 @@ from typing import NamedTuple
 import numpy as np
 
 from screensim.arrays import Floats32, Ints, Ints32
-from screensim.strategies.jit import kernel
+from screensim.strategies.jit import inner_kernel, lean_kernel
 
 CLOSED = -1
 _BLOCK = 128
@@ -27,7 +27,7 @@ def shuffled_pool(n_records: int, rng: np.random.Generator) -> Pool:
     return Pool(tickets, holders, np.empty(n_records, np.int64))
 
 
-@kernel
+@lean_kernel
 def take_best(pool: Pool, priorities: Floats32, picks: Ints32) -> None:
     """Fill `picks` with the open records of highest priority, best first, and close them."""
     best, last = pool.keys, len(picks) - 1
@@ -57,7 +57,7 @@ def take_best(pool: Pool, priorities: Floats32, picks: Ints32) -> None:
         tickets[picks[place]] = CLOSED
 
 
-@kernel
+@inner_kernel
 def _key(bits: np.int32, ticket: np.int32) -> int:
     """An integer that sorts as (the float with these bits, ticket) does."""
     magnitude = np.int64(bits & 0x7FFFFFFF)

@@ -7,7 +7,7 @@ import numpy as np
 
 from screensim.arrays import Floats32, Ints, Ints32, Signs
 from screensim.errors import ScreensimError
-from screensim.strategies.jit import kernel
+from screensim.strategies.jit import lean_kernel
 from screensim.strategies.pool import CLOSED, Pool, take_best
 
 _CERTAIN, _UNCERTAIN, _FIXED = range(3)
@@ -96,7 +96,7 @@ class PluginQueryState:
         take_best(pool, priorities, picks)
 
 
-@kernel
+@lean_kernel
 def _pick(state: QueryState, pool: Pool, scores: Floats32, n_screened: int, picks: Ints32) -> None:
     kinds, first = state.kinds[n_screened:], 0
     while first < len(picks):

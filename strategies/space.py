@@ -11,7 +11,7 @@ import numpy as np
 from scipy import sparse
 
 from screensim.arrays import Floats32, Index, Ints, Ints32, Matrix
-from screensim.strategies.jit import kernel, vector_kernel
+from screensim.strategies.jit import inner_kernel, kernel, lean_kernel, vector_kernel
 
 MAX_GRAM_RECORDS = 15_000  # 900 MB. Fixed, so that results do not depend on the machine's memory.
 _CACHED_ENTRIES = 150_000_000  # 600 MB of rows for each replay of a larger review.
@@ -101,18 +101,38 @@ def gram_row(space: Space, record: Index, buffer: Floats32) -> Floats32:
     """K[record], for reading only. It is computed into `buffer` if there is no room to keep it."""
     if len(space.gram):
         return space.gram[record]
+    slot = _cache_row(space, record, buffer)
+    return space.cached_rows[slot] if slot >= 0 else buffer
+
+
+@inner_kernel
+def add_row(
+    space: Space, record: Index, amount: np.float32, buffer: Floats32, out: Floats32
+) -> None:
+    """out += amount·K[record]."""
+    if len(space.gram):
+        row = space.gram[record]
+    else:
+        slot = _cache_row(space, record, buffer)
+        row = space.cached_rows[slot] if slot >= 0 else buffer
+    for other in range(len(out)):
+        out[other] += amount * row[other]
+
+
+@inner_kernel
+def _cache_row(space: Space, record: Index, buffer: Floats32) -> int:
+    """The row's slot, or -1 if the cache is full and the row is in `buffer`."""
     slots = space.slots
-    if slots[record] >= 0:
-        return space.cached_rows[slots[record]]
-    if slots[-1] < len(space.cached_rows):
-        slots[record] = slots[-1]
-        slots[-1] += 1
-        buffer = space.cached_rows[slots[record]]
-    _compute_row(space, record, buffer)
-    return buffer
+    if slots[record] < 0:
+        if slots[-1] < len(space.cached_rows):
+            slots[record] = slots[-1]
+            slots[-1] += 1
+            buffer = space.cached_rows[slots[record]]
+        _compute_row(space, record, buffer)
+    return slots[record]
 
 
-@kernel
+@lean_kernel
 def add_rows(space: Space, records: Ints32, amounts: Floats32, out: Floats32) -> None:
     """out += Σ amounts[k]·K[records[k]]. Many rows in one call cost far less than one by one."""
     if len(space.gram) and not worth_deferring(space, records):
@@ -123,7 +143,7 @@ def add_rows(space: Space, records: Ints32, amounts: Floats32, out: Floats32) ->
     add_deferred_rows(space, out)
 
 
-@kernel
+@inner_kernel
 def worth_deferring(space: Space, records: Ints32) -> bool:
     """Whether one pass over the features is quicker than these rows of K, one by one."""
     n_rows = len(records)
@@ -133,7 +153,7 @@ def worth_deferring(space: Space, records: Ints32) -> bool:
     return n_rows * len(space.diagonal) > _ENTRIES_TO_A_TERM * len(space.record_terms)
 
 
-@kernel
+@inner_kernel
 def defer_row(space: Space, record: Index, amount: np.float32, out: Floats32) -> None:
     """Begin out += amount·K[record]. `add_deferred_rows` completes it."""
     terms, values, weights = space.record_terms, space.record_values, space.weights
@@ -143,14 +163,14 @@ def defer_row(space: Space, record: Index, amount: np.float32, out: Floats32) ->
         weights[np.uint32(terms[entry])] += amount * values[entry]
 
 
-@kernel
+@inner_kernel
 def deferred_product(space: Space, record: Index) -> np.float32:
     """What the deferred rows have yet to add to this record's entry."""
     start, end = space.record_starts[record], space.record_starts[record + 1]
     return _sparse_dot(space.record_terms[start:end], space.record_values[start:end], space.weights)
 
 
-@kernel
+@inner_kernel
 def add_deferred_rows(space: Space, out: Floats32) -> None:
     starts, terms, values = space.record_starts, space.record_terms, space.record_values
     weights = space.weights
@@ -169,13 +189,13 @@ def _sparse_dot(terms: Ints32, values: Floats32, weights: Floats32) -> np.float3
     return total
 
 
-@kernel
+@lean_kernel
 def _fill_gram(space: Space, gram: Floats32) -> None:
     for record in range(len(gram)):
         _compute_row(space, record, gram[record])
 
 
-@kernel
+@inner_kernel
 def _compute_row(space: Space, record: Index, out: Floats32) -> None:
     for other in range(len(out)):
         out[other] = 0
@@ -193,7 +213,7 @@ def _compute_row(space: Space, record: Index, out: Floats32) -> None:
             out[np.uint32(records[entry])] += amount * values[entry]
 
 
-@kernel
+@inner_kernel
 def _add_dense_rows(matrix: Floats32, rows: Ints32, amounts: Floats32, out: Floats32) -> None:
     # Four rows to a pass, so that `out` is read and written a quarter as often.
     whole = len(rows) - len(rows) % 4

@@ -9,7 +9,7 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from screensim.arrays import Flags, Floats32, Ints32, Labels, Signs
-from screensim.strategies.jit import compiled_method, generic_kernel, kernel
+from screensim.strategies.jit import compiled_method, generic_kernel, lean_kernel
 from screensim.strategies.pool import CLOSED, Pool
 from screensim.strategies.progress import Progress
 from screensim.strategies.stopping.outlook import summarise_model
@@ -83,7 +83,7 @@ def screen(
         batch = min(batch + math.ceil(batch * desk.batch_growth - 1e-9), n_records)
 
 
-@kernel
+@lean_kernel
 def _reveal(desk: Desk, progress: Progress, n: int, scores: Floats32, has_model: bool) -> int:
     """Screen the record at position n, from 0, and return its true label."""
     record = progress.order[n]
@@ -101,7 +101,7 @@ def _reveal(desk: Desk, progress: Progress, n: int, scores: Floats32, has_model:
     return np.int64(truth)
 
 
-@kernel
+@lean_kernel
 def _has_both_classes(signs: Signs) -> bool:
     lowest = highest = np.int8(0)
     for record in range(len(signs)):
@@ -109,7 +109,7 @@ def _has_both_classes(signs: Signs) -> bool:
     return lowest < 0 < highest
 
 
-@kernel
+@lean_kernel
 def _count_accepted(desk: Desk, scores: Floats32, n: int) -> None:
     stages, truth = desk.stages, desk.truth
     accepted = relevant = np.int32(0)
@@ -120,7 +120,7 @@ def _count_accepted(desk: Desk, scores: Floats32, n: int) -> None:
     desk.accepted[n], desk.accepted_relevant[n], desk.refitted[n] = accepted, relevant, True
 
 
-@kernel
+@lean_kernel
 def _open_stage(stages: Signs, stage: int, pool: Pool) -> int:
     n_open = 0
     for ticket in range(len(stages)):

@@ -13,7 +13,16 @@ from screensim.strategies.space import FeatureViews, add_rows
 _TAIL = 0.1  # Only the last tenth of the relevant records can be late.
 _GAP = 0.05  # A wait of this share of the review makes what follows it late.
 _SHORT_ABSTRACT = 50  # Words.
-_COLUMNS = ["record", "title", "median_position", "late_share", "extra_screened", "oddity", "screened_at_100", "screened_at_100_without"]
+_COLUMNS = [
+    "record",
+    "title",
+    "median_position",
+    "late_share",
+    "extra_screened",
+    "oddity",
+    "screened_at_100",
+    "screened_at_100_without",
+]
 
 
 def straggler_table(review: Review, views: FeatureViews, orders: Sequence[Ints32]) -> pd.DataFrame:

@@ -13,13 +13,13 @@ from typing import NamedTuple
 import numpy as np
 
 from screensim.arrays import Floats, Floats32, Index, Ints32, Signs
-from screensim.strategies.jit import kernel
+from screensim.strategies.jit import inner_kernel, lean_kernel
 from screensim.strategies.space import (
     Space,
     add_deferred_rows,
+    add_row,
     defer_row,
     deferred_product,
-    gram_row,
     worth_deferring,
 )
 
@@ -76,7 +76,7 @@ def squared_hinge_state(
     )
 
 
-@kernel
+@lean_kernel
 def _refit(state: SquaredHingeState, signs: Signs, scores: Floats32) -> bool:
     _take_signs(state, signs)
     _balance(state)
@@ -91,7 +91,7 @@ def _refit(state: SquaredHingeState, signs: Signs, scores: Floats32) -> bool:
     return False
 
 
-@kernel
+@inner_kernel
 def _take_signs(state: SquaredHingeState, signs: Signs) -> None:
     """Flag the records whose sign is new, and take the old sign out of the model."""
     known, flags, totals = state.signs, state.flags, state.totals
@@ -114,7 +114,7 @@ def _take_signs(state: SquaredHingeState, signs: Signs) -> None:
             totals[_COUNT, np.int64(signs[record] > 0)] += flags[record]
 
 
-@kernel
+@inner_kernel
 def _balance(state: SquaredHingeState) -> None:
     """Give the relevant class `ratio` times the other's weight, with a mean weight of 1."""
     totals = state.totals
@@ -123,7 +123,7 @@ def _balance(state: SquaredHingeState) -> None:
     totals[_RIDGE, 1] = totals[_COUNT, 1] / (2 * share * state.ratio)
 
 
-@kernel
+@inner_kernel
 def _sweep_flagged(state: SquaredHingeState, stiffness: float) -> None:
     flags, signs, queue = state.flags, state.signs, state.queue
     n_relevant = n_irrelevant = 0
@@ -139,7 +139,7 @@ def _sweep_flagged(state: SquaredHingeState, stiffness: float) -> None:
         _sweep(state, queue[side, :length], side, stiffness)
 
 
-@kernel
+@inner_kernel
 def _sweep(state: SquaredHingeState, records: Ints32, side: int, stiffness: float) -> None:
     """Solve for each of one class's records in turn."""
     space, totals, products, raw = state.space, state.totals, state.products, state.raw
@@ -162,7 +162,7 @@ def _sweep(state: SquaredHingeState, records: Ints32, side: int, stiffness: floa
         add_deferred_rows(space, products[side])
 
 
-@kernel
+@inner_kernel
 def _move(
     state: SquaredHingeState,
     record: Index,
@@ -184,12 +184,10 @@ def _move(
     if deferring:
         defer_row(state.space, record, step, out)
     else:
-        row = gram_row(state.space, record, state.row)
-        for other in range(len(out)):
-            out[other] += step * row[other]
+        add_row(state.space, record, step, state.row, out)
 
 
-@kernel
+@inner_kernel
 def _curvatures(totals: Floats) -> tuple[float, float, float]:
     """The objective's second derivatives in the two scales, the intercept's part aside."""
     return (
@@ -199,7 +197,7 @@ def _curvatures(totals: Floats) -> tuple[float, float, float]:
     )
 
 
-@kernel
+@inner_kernel
 def _intercept_stiffness(totals: Floats) -> float:
     """The share of a change to Σβ that is left in the intercept once the scales have adjusted."""
     low, high, cross = _curvatures(totals)
@@ -208,7 +206,7 @@ def _intercept_stiffness(totals: Floats) -> float:
     return 1 / (1 + give) if give > 0 else 1.0
 
 
-@kernel
+@inner_kernel
 def _rescale(state: SquaredHingeState) -> None:
     totals = state.totals
     low, high, cross = _curvatures(totals)
@@ -222,7 +220,7 @@ def _rescale(state: SquaredHingeState) -> None:
     state.intercept[0] = totals[_SCALE, 0] * down + totals[_SCALE, 1] * up
 
 
-@kernel
+@inner_kernel
 def _score_and_flag(state: SquaredHingeState, scores: Floats32) -> int:
     """Score every record, flag those that violate the optimum's conditions, and count them."""
     totals, signs, raw, flags = state.totals, state.signs, state.raw, state.flags

@@ -1,0 +1,4 @@
+_target_: screensim.strategies.outliers.PoolFilter
+detector: lof
+action: last  # first, last or never
+share: 0.05

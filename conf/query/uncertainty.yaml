@@ -1,0 +1,2 @@
+# The records that the model is least sure of.
+_target_: screensim.strategies.queries.Uncertainty
