@@ -1,1 +1,19 @@
 """Turning titles and abstracts into matrices."""
+
+from screensim.simulator.features.combined import Combined
+from screensim.simulator.features.embeddings import SentenceEmbeddings
+from screensim.simulator.features.lsa import Lsa
+from screensim.simulator.features.matrix_file import MatrixFile
+from screensim.simulator.features.terms import Tfidf, UniBi
+from screensim.simulator.features.word2vec import Word2Vec, similar_words
+
+__all__ = [
+    "Combined",
+    "Lsa",
+    "MatrixFile",
+    "SentenceEmbeddings",
+    "Tfidf",
+    "UniBi",
+    "Word2Vec",
+    "similar_words",
+]

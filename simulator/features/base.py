@@ -8,10 +8,11 @@ from typing import Any, ClassVar, Self
 import numpy as np
 from scipy import sparse
 
-from screensim.arrays import Matrix
+from screensim.arrays import Floats32, Matrix
 from screensim.errors import ScreensimError
 from screensim.simulator.features.cache import cached_matrix, digest, path_digest
 from screensim.simulator.features.corpus import Corpus
+from screensim.simulator.review import Review
 
 Texts = Sequence[str]
 _LARGEST_VALUE = 1e15  # Products of larger values overflow the solvers' single precision.
@@ -33,9 +34,13 @@ class Extractor:
     def needs_corpus(self) -> bool:
         return False
 
-    def with_corpus(self, corpus: Corpus) -> Self:
-        """This extractor, learning from `corpus` if it needs one."""
+    def prepared(self, corpus: Corpus, review: Review | None) -> Self:
+        """This extractor, given what it needs to know of the study."""
         return self
+
+    def views(self) -> tuple["Extractor", ...]:
+        """The extractor of each matrix that the learner gets."""
+        return (self,)
 
 
 def extract_matrix(extractor: Any, titles: Texts, abstracts: Texts) -> Matrix:
@@ -77,8 +82,21 @@ def check_matrix(matrix: Any, n_records: int, origin: str) -> Matrix:
     return matrix if matrix.shape[1] else np.zeros((n_records, 1), np.float32)
 
 
+def existing_file(key: str, name: str | Path) -> Path:
+    path = Path(name).expanduser()
+    if not path.is_file():
+        raise ScreensimError(f"{key}: {name} is not a file.")
+    return path
+
+
 def join_texts(titles: Texts, abstracts: Texts) -> list[str]:
     return [f"{title} {text}".strip() for title, text in zip(titles, abstracts, strict=True)]
+
+
+def unit_vectors(vectors: Matrix) -> Floats32:
+    """Dense rows scaled to length 1. Rows of zeros stay so."""
+    norms = np.linalg.norm(vectors, axis=1, keepdims=True)
+    return (vectors / np.where(norms > 0, norms, 1)).astype(np.float32)
 
 
 @cache

@@ -13,14 +13,20 @@ Reviews = Corpus | Sequence[str | Review]
 
 def build_views(extractor: Any, review: Review, corpus: Reviews = ()) -> FeatureViews:
     """The review's features. `corpus` is the study's reviews, for word vectors to learn from."""
-    extractor = _with_corpus(extractor, corpus or [review])
-    parts = [extractor]
+    parts: Sequence[Any] = [extractor]
+    if isinstance(extractor, Extractor):
+        parts = extractor.prepared(_as_corpus(corpus or [review]), review).views()
     return FeatureViews(*(extract_matrix(part, review.titles, review.abstracts) for part in parts))
 
 
 def describe_features(extractor: Any, corpus: Reviews = ()) -> str:
-    """Which vectors, model or file the features come from; "" if the review alone fixes them."""
-    return _with_corpus(extractor, corpus).describe() if isinstance(extractor, Extractor) else ""
+    """Which vectors, model or file the features come from; "" if the review alone fixes them.
+
+    It raises if they cannot be had, so it also serves as a check before a study starts.
+    """
+    if not isinstance(extractor, Extractor):
+        return ""
+    return extractor.prepared(_as_corpus(corpus), None).describe()
 
 
 def uses_corpus(extractor: Any) -> bool:
@@ -28,7 +34,5 @@ def uses_corpus(extractor: Any) -> bool:
     return isinstance(extractor, Extractor) and extractor.needs_corpus()
 
 
-def _with_corpus(extractor: Any, corpus: Reviews) -> Any:
-    if not uses_corpus(extractor):
-        return extractor
-    return extractor.with_corpus(corpus if isinstance(corpus, Corpus) else Corpus(corpus))
+def _as_corpus(reviews: Reviews) -> Corpus:
+    return reviews if isinstance(reviews, Corpus) else Corpus(reviews)

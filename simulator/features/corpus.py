@@ -1,66 +1,87 @@
-"""The reviews that word vectors are trained on, identified by their text alone."""
+"""The reviews that word vectors are trained on, identified by their words alone."""
 
 import hashlib
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
 from importlib.metadata import version
 from pathlib import Path
 from typing import Any
 
 import numpy as np
+from numpy.typing import NDArray
 
+from screensim.arrays import Ints
 from screensim.simulator.features.cache import Arrays, cached_arrays, digest, path_digest
 from screensim.simulator.features.tokens import Tokens, tokenise
+from screensim.simulator.reading.options import ReadOptions
 from screensim.simulator.review import Review
 
-Record = tuple[str, str]
+
+@dataclass(frozen=True)
+class Sentences:
+    """Some records' words. They are listed afresh on each pass, and never all in memory."""
+
+    tokens: Tokens
+    records: Ints
+
+    def __iter__(self) -> Iterator[list[str]]:
+        words, starts = np.array(self.tokens.words, object), self.tokens.starts
+        for record in self.records:
+            yield words[self.tokens.ids[starts[record] : starts[record + 1]]].tolist()
 
 
 @dataclass(frozen=True, eq=False)
 class Corpus:
-    """Reviews, or their sources and the options to read those with."""
+    """Reviews, or their sources and the options to read those with.
+
+    Only the set of distinct records counts: not names, labels, order or repeats.
+    """
 
     reviews: Sequence[str | Review] = ()
     read: Mapping[str, Any] = field(default_factory=dict)
 
-    def census(self) -> tuple[str, int]:
-        """A digest of the distinct records, and their number of words.
+    def __len__(self) -> int:
+        return len(self.reviews)
 
-        Names, labels, order and repeats play no part, here or in `tokens`.
-        """
+    def census(self) -> tuple[str, int]:
+        """A digest of the distinct records, and their number of words."""
         parts = [self._review_census(review) for review in self.reviews]
         marks, first = np.unique(np.concatenate([p["marks"] for p in parts]), return_index=True)
         n_words = np.concatenate([part["lengths"] for part in parts])[first].sum()
         return hashlib.sha256(marks.tobytes()).hexdigest(), int(n_words)
 
-    def tokens(self) -> Tokens:
+    def sentences(self) -> Sentences:
         """The distinct records, shuffled by their marks, since files may be sorted by label."""
-        records = {record for review in self.reviews for record in self._records(review)}
-        shuffled = sorted(records, key=_mark)
-        return tokenise([title for title, _ in shuffled], [abstract for _, abstract in shuffled])
+        tokens = self._tokenise(self.reviews)
+        return Sentences(tokens, np.unique(_marks(tokens), return_index=True)[1])
 
     def _review_census(self, review: str | Review) -> Arrays:
         def count() -> Arrays:
-            records = self._records(review)
-            tokens = tokenise([title for title, _ in records], [text for _, text in records])
-            marks = np.array([_mark(record) for record in records], np.uint64)
-            return {"marks": marks, "lengths": np.diff(tokens.starts)}
+            tokens = self._tokenise([review])
+            return {"marks": _marks(tokens), "lengths": np.diff(tokens.starts)}
 
         # Every job of a sweep asks, and hashing a file is far quicker than reading it.
-        if isinstance(review, Review):
-            return cached_arrays("corpus", [review.text_hash], count)
-        if not Path(review).exists():
-            return count()
-        key = [path_digest(Path(review)), repr(sorted(self.read.items())), version("screensim")]
-        return cached_arrays("corpus", key, count)
+        if isinstance(review, str) and Path(review).exists() and self._reads_plainly():
+            content = path_digest(Path(review))
+        else:
+            review = self._load(review)
+            content = review.text_hash
+        return cached_arrays("corpus", [content, version("screensim")], count)
 
-    def _records(self, review: str | Review) -> list[Record]:
-        if isinstance(review, str):
-            from screensim.simulator.reading.load import load_review
+    def _reads_plainly(self) -> bool:
+        return ReadOptions(**self.read) == ReadOptions()
 
-            review = load_review(review, **self.read)
-        return list(zip(review.titles, review.abstracts, strict=True))
+    def _tokenise(self, sources: Sequence[str | Review]) -> Tokens:
+        reviews = [self._load(source) for source in sources]
+        titles = [title for review in reviews for title in review.titles]
+        return tokenise(titles, [text for review in reviews for text in review.abstracts])
+
+    def _load(self, review: str | Review) -> Review:
+        from screensim.simulator.reading.load import load_review
+
+        return review if isinstance(review, Review) else load_review(review, **self.read)
 
 
-def _mark(record: Record) -> int:
-    return int(digest(record)[:16], 16)
+def _marks(tokens: Tokens) -> NDArray[np.uint64]:
+    sentences = Sentences(tokens, np.arange(len(tokens)))
+    return np.array([int(digest([" ".join(words)])[:16], 16) for words in sentences], np.uint64)

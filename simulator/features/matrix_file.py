@@ -1,0 +1,99 @@
+"""Features that a user computed elsewhere, read from a file."""
+
+from dataclasses import dataclass, field, replace
+from pathlib import Path
+from typing import Self
+
+import numpy as np
+import pandas as pd
+from scipy import sparse
+
+from screensim.arrays import Matrix
+from screensim.errors import ScreensimError
+from screensim.simulator.features.base import Extractor, Texts, check_matrix, existing_file
+from screensim.simulator.features.cache import path_digest
+from screensim.simulator.features.corpus import Corpus
+from screensim.simulator.review import Review
+
+_ENDINGS = (".npy", ".npz", ".csv", ".parquet")
+
+
+@dataclass(frozen=True)
+class MatrixFile(Extractor):
+    """One row for each record, in the review's order. A folder has a file for each review."""
+
+    path: str | Path
+    review: Review | None = field(default=None, repr=False, compare=False)
+
+    def extract(self, titles: Texts, abstracts: Texts) -> Matrix:
+        path = self._file()
+        try:
+            matrix = _read(path)
+        except Exception as error:  # Damage raises many kinds in NumPy, zipfile and the parsers.
+            raise ScreensimError(f"{path} cannot be read as a matrix: {error}") from error
+        checked = check_matrix(matrix, len(titles), str(path))
+        if isinstance(matrix, pd.DataFrame):
+            self._refuse_giveaways(path, matrix)
+        return checked
+
+    def describe(self) -> str:
+        path = Path(self.path).expanduser()
+        content = path_digest(path if path.is_dir() else self._file())
+        return f"matrix from {path.name} (sha256 {content[:12]})"
+
+    def prepared(self, corpus: Corpus, review: Review | None) -> Self:
+        return replace(self, review=review)
+
+    def _file(self) -> Path:
+        path = Path(self.path).expanduser()
+        if not (path.is_dir() and self.review):
+            return existing_file("features.path", path)
+        named = [path / f"{self.review.name}{ending}" for ending in _ENDINGS]
+        if len(found := [file for file in named if file.is_file()]) != 1:
+            names = ", ".join(file.name for file in named)
+            raise ScreensimError(f"features.path: {path} must hold exactly one of {names}.")
+        return found[0]
+
+    def _refuse_giveaways(self, path: Path, table: pd.DataFrame) -> None:
+        # Row numbers give the labels away too, when the review is sorted by them.
+        for name, column in table.items():
+            values = column.to_numpy(float)
+            is_index = len(values) > 2 and bool((np.diff(values) == 1).all())
+            if is_index or (self.review and np.array_equal(values, self.review.labels)):
+                what = "row numbers" if is_index else "the review's labels"
+                raise ScreensimError(f"{path}: column {name!r} holds {what}. Remove it.")
+
+
+def _read(path: Path) -> Matrix:
+    ending = path.suffix.lower()
+    if ending == ".npy":
+        with path.open("rb") as file:
+            return np.lib.format.read_array(file, allow_pickle=False)
+    if ending == ".npz":
+        return _read_npz(path)
+    if ending not in _ENDINGS:
+        raise ValueError(f"its name must end in one of {', '.join(_ENDINGS)}.")
+    table = _read_csv(path) if ending == ".csv" else pd.read_parquet(path)
+    for name, dtype in table.dtypes.items():
+        if dtype.kind not in "biuf":
+            raise ValueError(f"column {name!r} holds something other than numbers.")
+    return table.astype(float)
+
+
+def _read_npz(path: Path) -> Matrix:
+    with path.open("rb") as file, np.lib.npyio.NpzFile(file, allow_pickle=False) as arrays:
+        if len(arrays) == 1:
+            return arrays[arrays.files[0]]
+        if "format" not in arrays:
+            raise ValueError(f"it holds {len(arrays)} arrays, and one is needed.")
+    matrix = sparse.load_npz(path)
+    if hasattr(matrix, "check_format"):
+        matrix.check_format(full_check=True)  # Compiled code does not check indices.
+    return matrix
+
+
+def _read_csv(path: Path) -> pd.DataFrame:
+    first = pd.read_csv(path, header=None, nrows=1, dtype=str, na_filter=False).iloc[0].tolist()
+    named = pd.to_numeric(pd.Series(first), errors="coerce").isna().any()
+    numbered = first == [str(number) for number in range(len(first))]  # As pandas writes arrays.
+    return pd.read_csv(path, header=0 if named or numbered else None)
