@@ -29,6 +29,8 @@ class Review:
     synthetic: bool = False
     text_columns: tuple[str, str] = ("", "")  # Where the titles and the abstracts came from.
     abstracts_restricted: bool = False  # SYNERGY's may not be republished as plain text.
+    # For each of the file's rows, the row of its first copy, if there are duplicates.
+    first_copies: Ints | None = field(default=None, repr=False)
     # The record that each of the file's rows went into, when duplicates were merged.
     merged_rows: Ints | None = field(default=None, repr=False)
 
@@ -46,6 +48,11 @@ class Review:
     @property
     def n_missing_abstracts(self) -> int:
         return self.abstracts.count("")
+
+    @property
+    def n_duplicates(self) -> int:
+        """The file's records that repeat an earlier one, whether or not they were merged."""
+        return 0 if self.first_copies is None else self.n_rows - len(np.unique(self.first_copies))
 
     @property
     def prevalence(self) -> float:

@@ -1,0 +1,94 @@
+"""Any file to a table of text. Content tells the format, as endings are often wrong."""
+
+import gzip
+import re
+import zlib
+from pathlib import Path
+
+import pandas as pd
+
+from screensim.errors import ScreensimError
+from screensim.simulator.reading import limits
+from screensim.simulator.reading.delimited import read_delimited
+from screensim.simulator.reading.grid import cell_text, unique_names
+from screensim.simulator.reading.options import ReadOptions
+from screensim.simulator.reading.synergy import read_synergy
+from screensim.simulator.reading.tagged import find_dialect, read_tagged
+from screensim.simulator.reading.text import survey
+
+OTHER_FORMATS = {
+    "PDF": r"%PDF",
+    "XML or a web page": r"<(\?xml|!doctype|html|xml|table)",
+    "BibTeX": r"(.*\n){0,5}@\w+\s*\{",
+    "JSON": r'(\[\s*)?\{\s*"',
+    "RTF": r"\{\\rtf",
+}
+
+
+def read_table(path: Path, options: ReadOptions, notes: list[str]) -> pd.DataFrame:
+    """The file's records, indexed by what a message should call them. Adds to `notes`."""
+    try:
+        if path.is_dir():
+            return table_from_frame(read_synergy(path))
+        if not path.is_file():
+            raise ScreensimError("it is not a regular file.")
+        with path.open("rb") as stream:
+            magic = stream.read(4)
+        if magic == b"PAR1":
+            return _read_parquet(path)
+        if magic in (b"PK\x03\x04", b"\xd0\xcf\x11\xe0"):
+            from screensim.simulator.reading.workbook import read_workbook
+
+            limits.check_size(path.stat().st_size)
+            return read_workbook(path, options, notes)
+        _refuse_other_formats(magic.decode("latin-1"))
+        return _read_text(path, options, notes)
+    except (EOFError, zlib.error, gzip.BadGzipFile) as error:
+        raise ScreensimError(f"the compressed data is cut short or damaged ({error}).") from None
+    except UnicodeError as error:
+        raise ScreensimError(f"it is cut short, or needs read.encoding ({error}).") from None
+    except OSError as error:
+        raise ScreensimError(f"it cannot be read ({error.strerror or error}).") from None
+
+
+def table_from_frame(frame: pd.DataFrame) -> pd.DataFrame:
+    limits.check_shape(*frame.shape)
+    if any(name is not None and name not in frame.columns for name in frame.index.names):
+        frame = frame.reset_index(allow_duplicates=True)
+    columns = {
+        name: [cell_text(cell) for cell in frame.iloc[:, position].tolist()]
+        for position, name in enumerate(unique_names(frame.columns))
+    }
+    return pd.DataFrame(columns, pd.RangeIndex(len(frame), name="position"), dtype=object)
+
+
+def _read_text(path: Path, options: ReadOptions, notes: list[str]) -> pd.DataFrame:
+    file = survey(path, options.encoding)
+    if file.encoding == "cp1252" and not options.encoding:
+        notes.append("Not UTF-8, so read as Windows-1252; read.encoding names another encoding.")
+    head = file.head()
+    if dialect := find_dialect(head):
+        return read_tagged(file, dialect)
+    _refuse_other_formats("".join(head[:10]).lstrip())
+    return read_delimited(file, head, options)
+
+
+def _refuse_other_formats(start: str) -> None:
+    for name, pattern in OTHER_FORMATS.items():
+        if re.match(pattern, start, re.IGNORECASE):
+            raise ScreensimError(f"it is {name}. Export the records as RIS, CSV or Excel.")
+
+
+def _read_parquet(path: Path) -> pd.DataFrame:
+    import pyarrow as pa
+    from pyarrow.parquet import ParquetFile
+
+    try:
+        with ParquetFile(path) as file:
+            limits.check_shape(file.metadata.num_rows, file.metadata.num_columns)
+            size = 0
+            for batch in file.iter_batches(256):  # Repeated text is far smaller in the file.
+                limits.check_size(size := size + batch.nbytes)
+            return table_from_frame(file.read().to_pandas())
+    except pa.ArrowException as error:
+        raise ScreensimError(f"the Parquet file is cut short or damaged ({error})") from None
