@@ -1,0 +1,128 @@
+"""Figures that compare setups: their means, their rank groups, and each against the first."""
+
+from collections.abc import Sequence
+
+import matplotlib
+import numpy as np
+import pandas as pd
+from matplotlib.axes import Axes
+from matplotlib.figure import Figure
+from matplotlib.ticker import MaxNLocator
+
+from screensim.plots import canvas
+from screensim.plots.canvas import INK
+from screensim.plots.glossary import COLOURS, percent, term
+from screensim.plots.selecting import Tables, groups_of, rows_with
+
+RANK_SHADES = ("#08306b", "#3b7fbf", "#9ecae1", "#deebf7", "#f5f7fa")
+GROUP_LOOKS = {
+    "low": {"color": COLOURS[0], "marker": "v"},
+    "mid": {"color": COLOURS[2], "marker": "s"},
+    "high": {"color": COLOURS[1], "marker": "^"},
+    "all": {"color": INK, "marker": "o"},
+}
+
+
+def _setups(tables: Tables, metrics: Sequence[str]) -> list[str]:
+    summary = tables["method_summary"]
+    return list(summary.loc[summary["metric"].isin(metrics), "setup"].unique())
+
+
+def means_figure(tables: Tables, metrics: Sequence[str]) -> Figure:
+    means = rows_with(tables["method_summary"], "metric", metrics)
+    figure, used = _dot_panels(means, "mean", metrics, _setups(tables, metrics))
+    for metric, axes in zip(metrics, used, strict=True):
+        if term(metric).write is percent:
+            canvas.as_percent(axes.xaxis, 4)
+    return figure
+
+
+def paired_figure(tables: Tables, metrics: Sequence[str]) -> Figure:
+    tests = rows_with(tables["paired_tests"], "metric", metrics)
+    baseline, *setups = _setups(tables, metrics)
+    figure, used = _dot_panels(tests, "ratio", metrics, setups)
+    for axes in used:
+        axes.axvline(1, color=INK, lw=0.8)
+        axes.set_xlabel(canvas.wrapped(f"Ratio to {baseline}", 30))
+    return figure
+
+
+def _dot_panels(
+    table: pd.DataFrame, value: str, metrics: Sequence[str], setups: list[str]
+) -> tuple[Figure, list[Axes]]:
+    """A panel for each metric, a row for each setup, a mark for each group, and any intervals."""
+    groups, intervals = groups_of(table), f"{value}_low" in table
+    n_rows = -(-len(metrics) // 4)
+    n_columns = -(-len(metrics) // n_rows)
+    row_height = 0.2 if len(setups) > 8 and not intervals else 0.16 + 0.06 * len(groups)
+    size = (max(1.7, 4.8 / n_columns), 0.65 + row_height * max(len(setups), 2))
+    figure, grid = canvas.panels(n_rows, n_columns, size, 2 + canvas.names_margin(setups))
+    offsets = 0.16 * (np.arange(len(groups)) - (len(groups) - 1) / 2)
+    cells = table.set_index("setup").groupby(["metric", "group"])
+    entries = {}
+    for i, (metric, axes) in enumerate(zip(metrics, grid.flat, strict=False)):
+        for group, offset in zip(groups, offsets, strict=True):
+            rows = cells.get_group((metric, group)).reindex(setups)
+            y, look = np.arange(len(setups)) + offset, GROUP_LOOKS[group]
+            (mark,) = axes.plot(rows[value].to_numpy(), y, ls="", ms=4, mew=0, **look)
+            if intervals:
+                axes.hlines(y, rows[f"{value}_low"], rows[f"{value}_high"], look["color"], lw=0.9)
+            entries[group] = mark, canvas.group_title(group, rows["n_reviews"].max())
+        for y in np.flatnonzero(rows[value].isna()):
+            axes.text(
+                0.98,
+                y,
+                "blank",
+                color=canvas.GREY,
+                size=7,
+                ha="right",
+                va="center",
+                transform=axes.get_yaxis_transform(),
+            )
+        canvas.name_rows(axes, setups, labelled=i % n_columns == 0)
+        axes.set_title(canvas.wrapped(term(metric).label, 24))
+        axes.xaxis.set_major_locator(MaxNLocator(4, steps=[1, 2, 5, 10]))
+        axes.margins(x=0.08)
+    for spare in grid.flat[len(metrics) :]:
+        spare.remove()
+    canvas.add_legend(figure, list(entries.values()))
+    return figure, list(grid.flat[: len(metrics)])
+
+
+def ranks_figure(tables: Tables, metrics: Sequence[str]) -> Figure:
+    ranks = rows_with(tables["rank_groups"], "metric", metrics)
+    tested = ranks.dropna(subset="rank_group")
+    groups = [group for group in groups_of(ranks) if group in set(tested["group"])]
+    setups, labels = _setups(tables, metrics), [term(metric).label for metric in metrics]
+    n_columns = 2 if len(groups) == 4 and len(metrics) > 6 else len(groups)
+    size = (max(0.27 * len(metrics), 2.0), 0.2 * len(setups) + 0.4 + 0.05 * max(map(len, labels)))
+    figure, grid = canvas.panels(
+        len(groups) // n_columns, n_columns, size, canvas.names_margin(setups)
+    )
+    shades = matplotlib.colors.ListedColormap(RANK_SHADES)
+    for i, (group, axes) in enumerate(zip(groups, grid.flat, strict=True)):
+        rows = ranks[ranks["group"] == group]
+        table = rows.pivot(index="setup", columns="metric", values="rank_group")
+        values = table.loc[setups, list(metrics)].to_numpy(float, na_value=np.nan)
+        edges = np.arange(len(metrics) + 1) - 0.5, np.arange(len(setups) + 1) - 0.5
+        axes.pcolormesh(*edges, values, cmap=shades, vmin=0.5, vmax=5.5, ec="white", lw=0.6)
+        for (y, x), rank in np.ndenumerate(values):
+            axes.text(
+                x,
+                y,
+                "–" if np.isnan(rank) else f"{rank:.0f}",
+                size=7.5,
+                ha="center",
+                va="center_baseline",
+                color="white" if rank <= 2 else INK,
+                in_layout=False,
+            )
+        canvas.name_rows(axes, setups, labelled=i % n_columns == 0)
+        axes.set_xticks(
+            range(len(metrics)), labels, rotation=50, ha="right", rotation_mode="anchor"
+        )
+        axes.set_title(canvas.group_title(group, rows["n_reviews"].max()))
+        axes.tick_params(length=0)
+        axes.grid(False)
+        axes.spines[:].set_visible(False)
+    return figure

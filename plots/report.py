@@ -1,0 +1,152 @@
+"""A study's figures, and report.html: one file that needs nothing else."""
+
+import base64
+import logging
+import tempfile
+import warnings
+from collections.abc import Iterator, Mapping
+from pathlib import Path
+from typing import Any
+
+import jinja2
+import pandas as pd
+from matplotlib.figure import Figure
+
+from screensim.plots import canvas, glossary, notices, sheets
+from screensim.plots.cards import SIDE, review_cards
+from screensim.plots.figures import STOPPING_FIGURES, available, figure
+from screensim.plots.fonts import undrawable_letters
+from screensim.plots.glossary import CROSSVAL_METRICS, REPLAY_METRICS
+from screensim.plots.selecting import Tables, filled, has_ranks
+from screensim.plots.sheets import Sheet
+
+FORMATS = ("png", "pdf", "svg")
+SETUPS_WITH_STOPPING_FIGURES = 2
+
+
+def write_report(tables: Tables, about: Mapping[str, Any], out: Path) -> list[Path]:
+    """Write `out`/figures/ and `out`/report.html from result tables and derived tables.
+
+    `about` may hold title, commands (a list), versions and configs (YAML text for each setup).
+    """
+    tables = filled(tables)
+    (out / "figures").mkdir(parents=True, exist_ok=True)
+    with tempfile.TemporaryDirectory(prefix=".partial-", dir=out) as folder:
+        scratch = Path(folder)
+        images = _save_figures(tables, scratch)
+        page = _template().render(about=about, images=images, **_contents(tables))
+        (scratch / "report.html").write_text(page, encoding="utf-8")
+        for name in images:
+            for ending in FORMATS:
+                (scratch / f"{name}.{ending}").replace(out / "figures" / f"{name}.{ending}")
+        (scratch / "report.html").replace(out / "report.html")
+    return [out / "figures", out / "report.html"]
+
+
+def _figures(tables: Tables) -> Iterator[tuple[str, Figure]]:
+    for name in available(tables):
+        yield name, figure(tables, name)
+        if name in STOPPING_FIGURES:
+            setups = tables["stop_summary"]["setup"].unique()[1:SETUPS_WITH_STOPPING_FIGURES]
+            for number, setup in enumerate(setups, 2):
+                yield f"{name}_{number}", figure(tables, name, setup=setup)
+
+
+def _save_figures(tables: Tables, folder: Path) -> dict[str, str]:
+    """Save each figure in every format, and return its SVG as a data URL."""
+    images, undrawable = {}, set()
+    with canvas.house_style(), warnings.catch_warnings():
+        warnings.filterwarnings("ignore", "Glyph .* missing from")  # Said once, below.
+        for name, drawn in _figures(tables):
+            undrawable |= undrawable_letters(drawn)
+            drawn.get_layout_engine().execute(drawn)
+            drawn.set_layout_engine(None)  # Laying out is slow, and once serves every format.
+            for ending in FORMATS:
+                drawn.savefig(folder / f"{name}.{ending}", metadata=_undated(ending))
+            svg = base64.b64encode((folder / f"{name}.svg").read_bytes()).decode()
+            images[name] = f"data:image/svg+xml;base64,{svg}"
+    if undrawable:
+        logging.getLogger(__name__).warning(
+            "No font on this machine has the letters %s, so PNG and PDF figures show boxes for "
+            "them. The SVG figures and the report use the reader's fonts. To mend the others, "
+            "install the Noto fonts, delete Matplotlib's cache and run `screensim report`.",
+            "".join(sorted(undrawable)[:12]),
+        )
+    return images
+
+
+def _undated(ending: str) -> dict[str, None]:
+    return {"pdf": {"CreationDate": None}, "svg": {"Date": None}}.get(ending, {})
+
+
+def _template() -> jinja2.Template:
+    environment = jinja2.Environment(
+        loader=jinja2.FileSystemLoader(Path(__file__).parent / "templates"),
+        autoescape=True,
+        trim_blocks=True,
+        lstrip_blocks=True,
+    )
+    environment.globals.update(term=glossary.term, plural=glossary.plural, side=SIDE)
+    return environment.get_template("report.html")
+
+
+def _contents(tables: Tables) -> dict[str, Any]:
+    results = notices.results_of(tables)
+    contents = {
+        "notices": list(notices.notices(tables)),
+        "synthetic": notices.synthetic_label(tables),
+        "n_reviews": len({review for table in results for review in table["review"].unique()}),
+        "n_setups": len({setup for table in results for setup in table["setup"].unique()}),
+        "sheets": dict(_sheets(tables)),
+    }
+    if "runs" in tables:
+        setups = list(tables["review_scores"].query("metric == 'loss'")["setup"].unique())
+        contents |= {"n_replays": len(tables["runs"]), "setups": setups}
+        if "review_curves" in tables:
+            contents |= {"cards": list(review_cards(tables, setups)), "colours": glossary.COLOURS}
+    return contents
+
+
+def _sheets(tables: Tables) -> Iterator[tuple[str, Sheet]]:
+    if "holes" in tables:
+        yield "holes", Sheet(tables["holes"], ["review", "setup", "kind", "reason"])
+    if len(fits := notices.unconverged(tables)):
+        yield "unconverged", Sheet(fits, ["review", "setup", "unconverged_fits"])
+    if "reviews" in tables:
+        yield "reviews", _reviews_sheet(tables["reviews"])
+    if "runs" in tables:
+        metrics = sheets.replay_metrics(tables)
+        shown = metrics + sheets.shortfall_metrics(tables)
+        yield "means", sheets.means_sheet(tables, shown)
+        yield "by_review", sheets.review_scores_sheet(tables, shown)
+        if has_ranks(tables, REPLAY_METRICS):
+            yield "ranks", sheets.ranks_sheet(tables, metrics)
+            yield "paired", sheets.paired_sheet(tables, metrics, sheets.headline_metric(tables))
+    if "stop_summary" in tables:
+        yield "stopping", sheets.stopping_sheet(tables)
+    if "stragglers" in tables:
+        keys = """review setup record title median_position late_share extra_screened oddity
+            screened_at_100 screened_at_100_without"""
+        yield "stragglers", Sheet(tables["stragglers"], keys.split(), {"review": "", "setup": ""})
+    if "crossval" in tables:
+        yield "crossval_means", sheets.means_sheet(tables, CROSSVAL_METRICS)
+        yield "crossval_by_review", sheets.review_scores_sheet(tables, CROSSVAL_METRICS)
+        if has_ranks(tables, CROSSVAL_METRICS):
+            yield "crossval_ranks", sheets.ranks_sheet(tables, CROSSVAL_METRICS)
+            yield "crossval_paired", sheets.paired_sheet(tables, CROSSVAL_METRICS, "auc")
+
+
+def _reviews_sheet(reviews: pd.DataFrame) -> Sheet:
+    keys = [
+        "review",
+        "group",
+        "n_records",
+        "n_relevant",
+        "prevalence",
+        "n_missing_abstracts",
+        "label_source",
+    ]
+    if "notes" in reviews and reviews["notes"].fillna("").ne("").any():
+        keys.append("notes")
+    source = reviews["label_source"].astype(str).mask(reviews["synthetic"], "synthetic")
+    return Sheet(reviews.assign(label_source=source), keys)

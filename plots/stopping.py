@@ -1,0 +1,159 @@
+"""Figures that compare stopping rules, for one setup and one recall target."""
+
+from collections.abc import Iterator
+from typing import Any
+
+import numpy as np
+import pandas as pd
+from matplotlib.artist import Artist
+from matplotlib.axes import Axes
+from matplotlib.figure import Figure
+from matplotlib.lines import Line2D
+
+from screensim.plots import canvas
+from screensim.plots.canvas import GREY, INK
+from screensim.plots.curves import frame_curves
+from screensim.plots.glossary import COLOURS
+from screensim.plots.selecting import (
+    Tables,
+    compared,
+    groups_of,
+    main_target,
+    rows_with,
+    rule_labels,
+)
+
+TARGET_LINE: dict[str, Any] = {"color": INK, "lw": 0.7, "ls": (0, (4, 3))}
+
+
+class _Rules:
+    """The summary rows of one setup and target, and how each rule is drawn."""
+
+    def __init__(self, tables: Tables, setup: str | None, target: float | None) -> None:
+        summary = tables["stop_summary"]
+        self.setup = setup or summary["setup"].iloc[0]
+        self.target = target or main_target(summary)
+        self.summary = self.select(summary)
+        self.overall = self.summary[self.summary["group"] == "all"]
+        self.names = list(self.overall["rule"])
+        self.title = f"Stopping rules for {self.setup}, at a recall target of {self.target:g}"
+
+    def select(self, table: pd.DataFrame) -> pd.DataFrame:
+        return rows_with(rows_with(table, "setup", [self.setup]), "target", [self.target])
+
+    def panels(
+        self, grid: np.ndarray, groups: list[str]
+    ) -> Iterator[tuple[Axes, str, pd.DataFrame]]:
+        grid[0, 0].figure.suptitle(canvas.wrapped(self.title, 80), x=0.01, ha="left", size=10)
+        for group, axes in zip(groups, grid.flat, strict=True):
+            rows = self.summary[self.summary["group"] == group]
+            axes.set_title(canvas.group_title(group, rows["n_reviews"].max()))
+            yield axes, group, rows
+
+    def look(self, row: Any) -> dict[str, Any]:
+        """Marks are hollow where the result rests on labels that a reviewer would not have."""
+        look = canvas.marker_style(self.names.index(row.rule)) | {"ls": "", "ms": 6, "mew": 1.1}
+        return look | ({"mfc": "white"} if row.hindsight or row.n_in_sample else {})
+
+    def mark(self, axes: Axes, rows: pd.DataFrame, y: str) -> None:
+        for row in rows.itertuples():
+            axes.plot(row.cost, getattr(row, y), zorder=4, clip_on=False, **self.look(row))
+
+    @property
+    def labels(self) -> list[str]:
+        labels = rule_labels(self.overall)
+        return list(labels.mask(self.overall["n_blank"] > 0, labels + " (blank)"))
+
+    def legend(self) -> list[tuple[Artist, str]]:
+        marks = [Line2D([], [], **self.look(row)) for row in self.overall.itertuples()]
+        return list(zip(marks, self.labels, strict=True))
+
+    def height(self, least: float) -> float:
+        """Inches that leave room for the legend."""
+        return max(least, 0.6 + 0.17 * sum(canvas.wrapped(n).count("\n") + 1 for n in self.labels))
+
+
+def frontier(summary: pd.DataFrame) -> pd.DataFrame:
+    """The usable rules that no other beats on both cost and reliability, cheapest first."""
+    fair = summary[~summary["hindsight"] & (summary["n_in_sample"] == 0)].dropna(subset="cost")
+    fair = fair.sort_values(["cost", "reliability"], ascending=[True, False])
+    return fair[fair["reliability"] > fair["reliability"].cummax().shift(fill_value=-1)]
+
+
+def frontier_figure(
+    tables: Tables, setup: str | None = None, target: float | None = None
+) -> Figure:
+    rules = _Rules(tables, setup, target)
+    groups = groups_of(rules.summary)
+    n_rows = 2 if len(groups) == 4 else 1
+    size = (3.1 if groups[1:] else 4.2, rules.height(3.0 * n_rows) / n_rows)
+    figure, grid = canvas.panels(n_rows, len(groups) // n_rows, size, 2.1)
+    for axes, _, rows in rules.panels(grid, groups):
+        colours = [rules.look(row)["color"] for row in rows.itertuples()]
+        ends = rows["reliability_low"], rows["reliability_high"]
+        axes.vlines(rows["cost"], *ends, colours, lw=1, alpha=0.55)
+        best = frontier(rows)
+        (line,) = axes.step(best["cost"], best["reliability"], where="post", color=GREY, lw=1)
+        rules.mark(axes, rows, "reliability")
+        axes.set(xlim=(0, 1.02), ylim=(-0.02, 1.03))
+        axes.set(xlabel="Cost: share screened", ylabel="Reliability: replays on target")
+        canvas.as_percent(axes.xaxis)
+        canvas.as_percent(axes.yaxis)
+    interval = Line2D([], [], color=GREY, ls="", marker="|", ms=9)
+    keys = [(interval, "95% interval"), (line, "frontier of filled marks")]
+    canvas.add_legend(figure, rules.legend() + keys)
+    return figure
+
+
+def spread_figure(tables: Tables, setup: str | None = None, target: float | None = None) -> Figure:
+    rules = _Rules(tables, setup, target)
+    groups = [group for group in groups_of(rules.summary) if group != "all"]
+    size = (2.45 if groups[1:] else 4.2, 0.9 + 0.3 * len(rules.names))
+    figure, grid = canvas.panels(1, len(groups), size, canvas.names_margin(rules.labels))
+    stops = compared(tables, rules.select(tables["stops"]))
+    lowest = np.nanmin([*stops["recall"], rules.target - 0.05])
+    for axes, group, rows in rules.panels(grid, groups):
+        replays = stops[
+            (stops["group"] == group) & stops["rule"].isin(rows.dropna(subset="cost")["rule"])
+        ]
+        y = np.array([rules.names.index(rule) for rule in replays["rule"]], float)
+        y += np.random.default_rng(0).uniform(-0.28, 0.28, len(y))
+        recall, hit = replays["recall"].to_numpy(float), replays["on_target"].to_numpy(bool)
+        alpha = np.clip(4 * (len(rules.names) / max(len(y), 1)) ** 0.5, 0.25, 0.8)
+        dots = {"ls": "", "ms": 3, "alpha": alpha, "rasterized": len(y) > 1500}
+        axes.plot(recall[hit], y[hit], marker="o", color=COLOURS[0], mew=0, **dots)
+        axes.plot(recall[~hit], y[~hit], marker="x", color=COLOURS[1], mew=0.8, **dots)
+        axes.plot(
+            rows["recall"],
+            list(map(rules.names.index, rows["rule"])),
+            "|",
+            color=INK,
+            ms=13,
+            mew=1.4,
+        )
+        axes.axvline(rules.target, **TARGET_LINE)
+        canvas.name_rows(axes, rules.labels, labelled=axes is grid[0, 0])
+        pad = 0.03 * (1 - lowest)
+        axes.set(xlim=(lowest - pad, 1 + pad), xlabel="Recall at the stop")
+        canvas.as_percent(axes.xaxis, 4)
+    return figure
+
+
+def stops_figure(tables: Tables, setup: str | None = None, target: float | None = None) -> Figure:
+    rules = _Rules(tables, setup, target)
+    curves = rows_with(tables["group_curves"], "setup", [rules.setup])
+    groups = groups_of(curves)
+    size = (2.45 if groups[1:] else 4.2, rules.height(2.8))
+    figure, grid = canvas.panels(1, len(groups), size, 2.3)
+    for axes, group, rows in rules.panels(grid, groups):
+        curve = curves[curves["group"] == group]
+        share = curve["share_screened"]
+        axes.fill_between(
+            share, curve["recall_min"], curve["recall_max"], color=GREY, alpha=0.15, lw=0
+        )
+        (line,) = axes.plot(share, curve["recall"], color=GREY)
+        goal = axes.axhline(rules.target, **TARGET_LINE)
+        rules.mark(axes, rows, "recall")
+        frame_curves(axes, axes.get_title("left"), "Recall" if axes is grid[0, 0] else "")
+    canvas.add_legend(figure, [*rules.legend(), (line, "mean recall"), (goal, "target")])
+    return figure

@@ -1,0 +1,50 @@
+"""The rules that every summary follows: each review counts once, and a blank stays blank."""
+
+from collections.abc import Sequence
+
+import pandas as pd
+
+from screensim.simulator.review import GROUPS
+
+OVERALL = "all"
+
+
+def plain(table: pd.DataFrame) -> pd.DataFrame:
+    """`table` with categorical columns as text, so that grouping invents no empty cells."""
+    return table.astype(dict.fromkeys(table.select_dtypes("category"), object))
+
+
+def shared_reviews(table: pd.DataFrame) -> pd.DataFrame:
+    """The rows of the reviews that every setup has results for.
+
+    Where no review has them all, nothing can be compared, and each setup keeps its own.
+    """
+    setups = table.groupby("review")["setup"].transform("nunique")
+    shared = table[setups == table["setup"].nunique()]
+    return shared if len(shared) else table
+
+
+def strict_mean(table: pd.DataFrame, keys: Sequence[str], columns: Sequence[str]) -> pd.DataFrame:
+    """Means that are blank if any value is: the values left over are the easy cases."""
+    values = table[list(columns)].astype(float)
+    grouped = values.groupby([table[key] for key in keys], sort=False, dropna=False)
+    return grouped.mean().where(grouped.count().eq(grouped.size(), axis=0))
+
+
+def in_group_order(table: pd.DataFrame) -> pd.DataFrame:
+    place = {group: i for i, group in enumerate((*GROUPS, OVERALL))}
+    return table.sort_values(
+        "group", key=lambda groups: groups.map(place), kind="stable", ignore_index=True
+    )
+
+
+def with_overall(table: pd.DataFrame) -> pd.DataFrame:
+    """Each row twice: under its prevalence group, and under the group of all reviews."""
+    return in_group_order(pd.concat([table, table.assign(group=OVERALL)]))
+
+
+def in_setup_order(table: pd.DataFrame, setups: Sequence[str]) -> pd.DataFrame:
+    place = {setup: i for i, setup in enumerate(setups)}
+    return table.sort_values(
+        "setup", key=lambda names: names.map(place), kind="stable", ignore_index=True
+    )

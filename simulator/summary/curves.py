@@ -1,0 +1,64 @@
+"""Curves on one grid of shares screened, averaged over seeds and then over reviews."""
+
+import numpy as np
+import pandas as pd
+
+from screensim.arrays import Floats, Ints
+from screensim.simulator.summary.averaging import in_group_order, shared_reviews, strict_mean
+
+STEPS = 200
+CURVES = ["recall", "yield", "burden", "utility"]
+BAND = ["recall_min", "recall_max"]
+
+
+def review_curves(curves: pd.DataFrame, runs: pd.DataFrame) -> pd.DataFrame:
+    """Each review's mean over seeds, with the recall of its lowest and highest seed."""
+    rows_of = curves.groupby(["review", "setup"], observed=True, sort=False).indices
+    seeds, screened = curves["seed"].to_numpy(), curves["n_screened"].to_numpy()
+    columns = [curves[name].to_numpy() for name in CURVES]
+    jobs = runs.drop_duplicates(["review", "setup"])
+    steps = np.arange(STEPS + 1)
+    blocks = []
+    for review, setup, n_records in jobs[["review", "setup", "n_records"]].to_numpy():
+        rows = rows_of[review, setup]
+        values = np.column_stack([column[rows] for column in columns])
+        sampled = _sample(seeds[rows], screened[rows], values, steps * int(n_records) // STEPS)
+        recall = sampled[:, :, 0]
+        blocks.append(np.column_stack([sampled.mean(axis=0), recall.min(0), recall.max(0)]))
+    table = jobs[["review", "group", "method", "setup"]].iloc[
+        np.repeat(np.arange(len(jobs)), len(steps))
+    ]
+    table = table.reset_index(drop=True).assign(share_screened=np.tile(steps / STEPS, len(jobs)))
+    table[CURVES + BAND] = np.concatenate(blocks)
+    return table
+
+
+def _sample(seeds: Ints, screened: Ints, values: Floats, counts: Ints) -> Floats:
+    """The values [seed, count, curve] at each seed's last point at or before each count.
+
+    A line between points would credit relevant records before they were found. Outside a
+    replay's points there is no model, so only recall is known: none before, no more after.
+    """
+    _, replay = np.unique(seeds, return_inverse=True)
+    stride = int(counts[-1]) + 1
+    keys = replay * stride + screened
+    order = np.argsort(keys, kind="stable")
+    keys, values = keys[order], values[order]
+
+    offsets = np.arange(replay.max() + 1)[:, None] * stride
+    latest = np.searchsorted(keys, offsets + counts, side="right") - 1
+    first, last = np.searchsorted(keys, offsets), np.searchsorted(keys, offsets + stride) - 1
+    sampled = values[latest].astype(float)
+    before, after = latest < first, offsets + counts > keys[last]
+    sampled[before | after, 1:] = np.nan
+    sampled[before, 0] = 0
+    return sampled
+
+
+def group_curves(by_review: pd.DataFrame) -> pd.DataFrame:
+    """The mean of `review_curves` in each prevalence group."""
+    shared = shared_reviews(by_review)
+    keys = ["group", "method", "setup", "share_screened"]
+    table = strict_mean(shared, keys, CURVES + BAND)
+    table["n_reviews"] = shared.groupby(keys, sort=False).size()
+    return in_group_order(table.reset_index())

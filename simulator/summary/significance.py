@@ -1,0 +1,119 @@
+"""Tests between setups, with the review as the unit: rank groups, and each against the first."""
+
+from collections.abc import Iterator
+
+import numpy as np
+import pandas as pd
+from scipy import stats
+
+from screensim.arrays import Floats, Ints
+from screensim.simulator.summary.scores import HIGHER_IS_BETTER
+
+ALPHA = 0.05
+ROUNDING = 1e-12  # Differences below this come from the order of summation.
+
+
+def anova(scores: Floats) -> tuple[float, float]:
+    """F and p for the method in score ~ review + method, from a reviews × methods table."""
+    n_reviews, n_methods = scores.shape
+    within_review = scores - scores.mean(axis=1, keepdims=True)
+    effects = within_review.mean(axis=0)
+    if np.abs(effects).max() < ROUNDING:
+        return 0.0, 1.0
+    df_method, df_error = n_methods - 1, (n_methods - 1) * (n_reviews - 1)
+    error = np.sum((within_review - effects) ** 2) / df_error
+    f = n_reviews * np.sum(effects**2) / df_method / error if error else np.inf
+    return float(f), float(stats.f.sf(f, df_method, df_error))
+
+
+def paired_p_values(differences: Floats) -> Floats:
+    """Two-sided paired t-tests, one for each column of per-review differences."""
+    varies = np.ptp(differences, axis=0) > ROUNDING
+    p_values = np.where(np.abs(differences[0]) > ROUNDING, 0.0, 1.0)
+    if varies.any():
+        p_values[varies] = stats.ttest_1samp(differences[:, varies], 0).pvalue
+    return p_values
+
+
+def rank_columns(scores: Floats) -> Ints:
+    """Each column's rank group, from 1, where a higher score is better."""
+    if anova(scores)[1] > ALPHA:
+        return np.ones(scores.shape[1], dtype=np.int64)
+    ranks = np.zeros(scores.shape[1], dtype=np.int64)
+    remaining = np.argsort(-scores.mean(axis=0), kind="stable")
+    while len(remaining):
+        ranks[remaining] = ranks[remaining[0]] + 1
+        best, others = remaining[:1], remaining[1:]
+        p_values = paired_p_values(scores[:, others] - scores[:, best])
+        remaining = others[stats.false_discovery_control(p_values) <= ALPHA]
+    return ranks
+
+
+def _panels(scores: pd.DataFrame) -> Iterator[tuple[str, str, pd.DataFrame]]:
+    """A reviews × setups table for each group and metric, the setups in their given order."""
+    wide = scores.pivot(index=["group", "metric", "review"], columns="setup", values="value")
+    wide = wide[scores["setup"].unique()]
+    for group, metric in scores[["group", "metric"]].drop_duplicates().to_numpy():
+        yield group, metric, wide.loc[group, metric]
+
+
+def rank_groups(scores: pd.DataFrame) -> pd.DataFrame:
+    """Rank groups for each prevalence group and metric, best mean first.
+
+    A setup with a blank in any review is not ranked, nor is anything in a group of one review.
+    """
+    method_of = dict(scores[["setup", "method"]].to_numpy().tolist())
+    rows = []
+    for group, metric, panel in _panels(scores):
+        values = panel.to_numpy()
+        merit = values if metric in HIGHER_IS_BETTER else -values
+        whole = ~np.isnan(values).any(axis=0)
+        ranks, f, p = np.full(len(whole), np.nan), np.nan, np.nan
+        if len(values) > 1 and whole.sum() > 1:
+            f, p = anova(merit[:, whole])
+            ranks[whole] = rank_columns(merit[:, whole])
+        for i in np.argsort(-merit.mean(axis=0), kind="stable"):
+            setup, mean = panel.columns[i], values[:, i].mean()
+            rows.append((metric, group, method_of[setup], setup, mean, ranks[i], len(values), f, p))
+    columns = "metric group method setup mean rank_group n_reviews anova_f anova_p"
+    return pd.DataFrame(rows, columns=columns.split()).astype({"rank_group": "Int64"})
+
+
+def paired_tests(scores: pd.DataFrame) -> pd.DataFrame:
+    """Each setup against the first, for each prevalence group and metric."""
+    panels = {(group, metric): panel for group, metric, panel in _panels(scores)}
+    tables = []
+    for (group, metric), panel in panels.items():
+        columns = {"metric": metric, "group": group, "setup": panel.columns[1:]}
+        columns |= {"baseline": panel.columns[0], **_against_first(panel.to_numpy())}
+        if (group, "n_missed") in panels:
+            missed = panels[group, "n_missed"].to_numpy().mean(axis=0)
+            columns |= {"n_missed": missed[1:], "baseline_n_missed": missed[0]}
+        tables.append(pd.DataFrame(columns))
+    return pd.concat(tables, ignore_index=True)
+
+
+def _against_first(values: Floats) -> dict[str, Floats | float]:
+    baseline, others = values[:, :1], values[:, 1:]
+    differences = others - baseline
+    ratios = others / np.where(baseline > 0, baseline, np.nan)
+    p_values, adjusted = np.full((2, others.shape[1]), np.nan)
+    testable = ~np.isnan(differences).any(axis=0) & (len(values) > 1)
+    p_values[testable] = paired_p_values(differences[:, testable])
+    adjusted[testable] = stats.false_discovery_control(p_values[testable])
+    return {
+        "n_reviews": len(values),
+        "mean": others.mean(axis=0),
+        "baseline_mean": baseline.mean(),
+        **_mean_with_interval("ratio", ratios),
+        **_mean_with_interval("difference", differences),
+        "p_value": p_values,
+        "p_adjusted": adjusted,
+    }
+
+
+def _mean_with_interval(name: str, values: Floats) -> dict[str, Floats]:
+    n, mean, margin = len(values), values.mean(axis=0), np.nan
+    if n > 1:
+        margin = stats.t.ppf(1 - ALPHA / 2, n - 1) * values.std(axis=0, ddof=1) / np.sqrt(n)
+    return {name: mean, f"{name}_low": mean - margin, f"{name}_high": mean + margin}

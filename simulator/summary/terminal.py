@@ -1,0 +1,117 @@
+"""A study's main results as plain text."""
+
+import textwrap
+from collections.abc import Iterator
+from dataclasses import replace
+from itertools import zip_longest
+
+from screensim.plots import sheets
+from screensim.plots.glossary import CROSSVAL_METRICS, REPLAY_METRICS, plural
+from screensim.plots.notices import notices
+from screensim.plots.selecting import Tables, filled, has_ranks, main_target
+from screensim.plots.sheets import Sheet
+from screensim.simulator.summary.tables import summarise
+
+WIDTH = 100
+MOST_ROWS = 16  # Longer tables show only the rows for all reviews together.
+
+
+def terminal_summary(tables: Tables) -> str:
+    """The text for a study's tables, to which the derived ones are added if they are absent."""
+    tables = filled(tables if "method_summary" in tables else {**tables, **summarise(tables)})
+    parts = []
+    if "runs" in tables:
+        parts += _replays(tables)
+    if "crossval" in tables:
+        parts += _crossval(tables)
+    # Last, so that they are what stays on the screen.
+    parts.append(
+        "\n".join(
+            _wrapped(f"{'Warning' if notice.serious else 'Note'}: {notice.text}")
+            for notice in notices(tables)
+        )
+    )
+    return "\n\n".join(filter(None, parts))
+
+
+def _replays(tables: Tables) -> Iterator[str]:
+    runs = tables["runs"]
+    means = sheets.means_sheet(tables, REPLAY_METRICS + sheets.shortfall_metrics(tables))
+    yield _table(
+        f"{plural(len(runs), 'replay')} of {plural(runs['review'].nunique(), 'review')}. "
+        "To 95% and To 100% are the shares screened to reach that recall.",
+        _shortened(means),
+    )
+    if has_ranks(tables, REPLAY_METRICS):
+        yield _ranks(tables, sheets.replay_metrics(tables))
+        metric = sheets.headline_metric(tables)
+        tests = _shortened(sheets.paired_sheet(tables, [metric], metric))
+        keys = ["group", "setup", "mean", "ratio", "p_adjusted", "n_missed"]
+        title = f"{tests.filters['metric']}, against {tests.frame['baseline'].iloc[0]}"
+        yield _table(title, replace(tests, keys=keys))
+    if "stop_summary" in tables:
+        yield from _stopping(tables)
+
+
+def _stopping(tables: Tables) -> Iterator[str]:
+    sheet = sheets.stopping_sheet(tables)
+    target, setup = main_target(sheet.frame), sheet.filters["setup"]
+    rows = sheet.frame[sheet.frame["group"] == sheet.filters["group"]]
+    rows = rows[(rows["target"] == target) & (rows["setup"] == setup)]
+    keys = ["rule", "reliability", "stop_recall", "worst_recall", "cost"]
+    lines = [
+        _table(f"Stopping rules for {setup}, at a recall target of {target:g}", Sheet(rows, keys))
+    ]
+    lines += [
+        _wrapped(f"{rule}: {note}") for rule, note in rows[["rule", "note"]].to_numpy() if note
+    ]
+    yield "\n".join(lines)
+
+
+def _crossval(tables: Tables) -> Iterator[str]:
+    metrics = ["auc", "auprc", "recall", "precision", "f1", "burden", "utility"]
+    title = f"Cross-validation on {plural(tables['crossval']['review'].nunique(), 'review')}"
+    yield _table(title, _shortened(sheets.means_sheet(tables, metrics)))
+    if has_ranks(tables, CROSSVAL_METRICS):
+        yield _ranks(tables, CROSSVAL_METRICS)
+
+
+def _ranks(tables: Tables, metrics: list[str]) -> str:
+    sheet = sheets.ranks_sheet(tables, metrics)
+    tested = [key for key in sheet.keys if sheet.frame[key].ne(sheets.UNTESTED).any()]
+    sheet = replace(sheet, keys=tested[:4])  # With all three groups, "all" does not fit.
+    title = "Rank groups, best first. Setups in a rank do not differ significantly from its first."
+    return _table(title, sheet, cell_width=WIDTH // len(sheet.keys))
+
+
+def _shortened(sheet: Sheet) -> Sheet:
+    overall = sheet.frame[sheet.frame["group"] == "all"]
+    return replace(sheet, frame=overall) if len(overall) and len(sheet.frame) > MOST_ROWS else sheet
+
+
+def _wrapped(text: str) -> str:
+    return textwrap.fill(
+        text, WIDTH, subsequent_indent="  ", break_long_words=False, break_on_hyphens=False
+    )
+
+
+def _table(title: str, sheet: Sheet, cell_width: int = WIDTH) -> str:
+    lines: list[tuple[str, ...]] = [tuple(term.label for term in sheet.terms)]
+    for row in sheet.rows:
+        lines += zip_longest(*(_cell_lines(cell.text, cell_width) for cell in row), fillvalue="")
+    widths = [max(map(len, column)) for column in zip(*lines, strict=True)]
+    lines.insert(1, tuple("-" * width for width in widths))
+    aligns = [str.rjust if numeric else str.ljust for numeric in sheet.numeric]
+    text = [
+        "  ".join(align(*part) for align, *part in zip(aligns, line, widths, strict=True)).rstrip()
+        for line in lines
+    ]
+    return "\n".join([_wrapped(title), *text])
+
+
+def _cell_lines(text: str, width: int) -> list[str]:
+    return [
+        part
+        for line in text.splitlines()
+        for part in textwrap.wrap(line, width, subsequent_indent="   ", break_long_words=False)
+    ]
