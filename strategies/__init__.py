@@ -6,6 +6,10 @@ from typing import Any
 # Imported on first use, so that a command pays only for the strategies that it runs.
 _MODULES = {
     "BalancedSVM": "learners.balanced",
+    "CostSVM": "learners.cost",
+    "PerfSVM": "learners.perf",
+    "RelRank": "learners.relrank",
+    "TransductiveSVM": "learners.transductive",
     "Certainty": "queries",
     "Mixture": "queries",
     "Random": "queries",

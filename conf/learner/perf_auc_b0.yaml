@@ -1,0 +1,7 @@
+# SVMperf with the AUC loss and no intercept, which is the same model.
+_target_: screensim.strategies.learners.perf.PerfSVM
+loss: auc
+c: null  # By default n / 100 / (mean norm of the n training records)².
+fit_intercept: false
+tol: null
+max_steps: 20000

@@ -1,0 +1,7 @@
+# SVMlight's defaults.
+_target_: screensim.strategies.learners.cost.CostSVM
+C: null  # By default 1 / (mean norm of the training records)².
+J: 1  # The cost of a relevant record, in irrelevant ones; `balanced` is their ratio.
+fit_intercept: true
+tol: null
+max_steps: 10000000

@@ -1,0 +1,98 @@
+"""SVMlight's inductive SVM: the paper's methods 5 to 7, 24, 25, 34 and 35."""
+
+from numbers import Integral, Real
+from typing import ClassVar, NamedTuple
+
+import numpy as np
+from sklearn.utils._param_validation import Interval, StrOptions
+
+from screensim.arrays import Floats, Floats32, Signs
+from screensim.strategies.jit import lean_kernel
+from screensim.strategies.learners.base import Learner
+from screensim.strategies.learners.default_cost import default_cost, record_norms
+from screensim.strategies.solvers.hinge import HingeDual, empty_dual, solve_hinge
+from screensim.strategies.space import FeatureViews, Space
+
+
+class CostState(NamedTuple):
+    dual: HingeDual
+    norms: Floats
+    C: float  # 0 for the default, as with J.
+    J: float
+    tol: float
+    max_steps: int
+    last_cost: Floats
+    limits: Floats
+
+    @property
+    def coefficients(self) -> Floats:
+        return self.dual.coefficients
+
+    @property
+    def intercept(self) -> Floats:
+        return self.dual.intercept
+
+    def refit(self, signs: Signs, scores: Floats32) -> bool:
+        return refit_cost(self, signs, scores)
+
+
+class CostSVM(Learner):
+    """A linear SVM with hinge loss, in which a relevant record costs `J` times an irrelevant one.
+
+    The defaults are method 7's: `C` is 1 / (mean norm of the training records)², `J` is the
+    number of irrelevant records to each relevant one, and the intercept is not penalised. `tol`
+    bounds the largest KKT violation: by default 1e-3 in a study and 1e-6 in a single fit.
+    `max_steps` bounds the SMO steps of one fit.
+    """
+
+    _parameter_constraints: ClassVar[dict] = {
+        "C": [Interval(Real, 0, None, closed="neither"), None],
+        "J": [Interval(Real, 0, None, closed="neither"), StrOptions({"balanced"})],
+        "fit_intercept": ["boolean"],
+        "tol": [Interval(Real, 0, None, closed="neither"), None],
+        "max_steps": [Interval(Integral, 1, None, closed="left")],
+    }
+
+    def __init__(
+        self,
+        C: float | None = None,
+        J: float | str = "balanced",
+        fit_intercept: bool = True,
+        tol: float | None = None,
+        max_steps: int = 10_000_000,
+    ) -> None:
+        self.C = C
+        self.J = J
+        self.fit_intercept = fit_intercept
+        self.tol = tol
+        self.max_steps = max_steps
+
+    def start(self, views: FeatureViews, precise: bool = False) -> CostState:
+        return self.start_in(views.space(), precise)
+
+    def start_in(self, space: Space, precise: bool) -> CostState:
+        self._validate_params()
+        return CostState(
+            dual=empty_dual(space, bool(self.fit_intercept)),
+            norms=record_norms(space),
+            C=float(self.C or 0),
+            J=0.0 if self.J == "balanced" else float(self.J),
+            tol=float(self.tol or (1e-6 if precise else 1e-3)),
+            max_steps=int(self.max_steps),
+            last_cost=np.ones(1),
+            limits=np.empty(len(space.diagonal)),
+        )
+
+
+@lean_kernel
+def refit_cost(state: CostState, signs: Signs, scores: Floats32) -> bool:
+    limits, n_relevant, n_irrelevant = state.limits, 0, 0
+    for record in range(len(signs)):
+        n_relevant += signs[record] > 0
+        n_irrelevant += signs[record] < 0
+    cost = state.C or default_cost(state.norms, signs)
+    relevant_cost = cost * (state.J or n_irrelevant / n_relevant)
+    for record in range(len(signs)):
+        limits[record] = relevant_cost if signs[record] > 0 else cost * signs[record]
+    scale, state.last_cost[0] = cost / state.last_cost[0], cost
+    return solve_hinge(state.dual, limits, scale, state.tol, state.max_steps, scores)
