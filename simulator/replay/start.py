@@ -7,6 +7,7 @@ import pandas as pd
 
 from screensim.arrays import Floats32, Ints
 from screensim.errors import ScreensimError, UnsuitableReview
+from screensim.simulator.reading.columns import find_column
 from screensim.simulator.replay.protocol import Protocol, Start
 from screensim.simulator.review import Review
 from screensim.strategies.queries import Recorded
@@ -41,12 +42,12 @@ def start_records(review: Review, protocol: Protocol, rng: np.random.Generator) 
     """The rows whose labels are known beforehand."""
     start = protocol.start
     if start.records is not None:
-        if outside := [row for row in start.records if not 0 <= row < len(review)]:
+        if outside := [row for row in start.records if not 0 <= row < review.n_rows]:
             raise ScreensimError(
                 f"{_name(review)}: start.records names row {outside[0]}, but the rows are "
-                f"0 to {len(review) - 1}."
+                f"0 to {review.n_rows - 1}."
             )
-        return np.array(start.records, np.int64)
+        return np.array(review.records_at(start.records), np.int64)
     if start.column is not None:
         return _marked_rows(review, start.column)
     if start.keywords is not None or isinstance(protocol.query, Recorded):
@@ -123,9 +124,10 @@ def _marked_rows(review: Review, column: str) -> Ints:
 
 
 def _column(review: Review, column: str) -> pd.Series:
-    if column not in review.table:
-        known = ", ".join(map(str, review.table.columns))
-        raise ScreensimError(f"{_name(review)}: there is no column {column!r}. It has: {known}.")
+    try:
+        column = find_column(review.table, column)
+    except ScreensimError as error:
+        raise ScreensimError(f"{_name(review)}: {error}") from None
     return review.table[column].astype("string").fillna("").str.strip()
 
 
