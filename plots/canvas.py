@@ -43,6 +43,8 @@ _STYLE = {
     "legend.fontsize": 8,
     "legend.handlelength": 2.6,
     "figure.dpi": 200,
+    "figure.constrained_layout.h_pad": 0.06,
+    "figure.constrained_layout.w_pad": 0.06,
 }
 _SAVING = {"pdf.fonttype": 42, "svg.fonttype": "none", "svg.hashsalt": "screensim"}
 
@@ -93,11 +95,17 @@ def as_percent(axis: Axis, bins: int = 5) -> None:
 
 
 def group_title(group: str, n_reviews: int) -> str:
-    return f"{GROUP_NAMES[group]}, {plural(int(n_reviews), 'review')}"
+    reviews = plural(int(n_reviews), "review")
+    return f"All {reviews}" if group == "all" else f"{GROUP_NAMES[group]}, {reviews}"
 
 
-def wrapped(text: str, width: int = 26) -> str:
+def wrapped(text: str, width: int = 28) -> str:
     return textwrap.fill(text, width, break_long_words=False, break_on_hyphens=False)
+
+
+def add_title(figure: Figure, title: str) -> None:
+    width = int(12 * (figure.get_figwidth() - 2))  # Clear of a legend on the right.
+    figure.suptitle(wrapped(title, max(width, 30)), x=0.008, ha="left", size=10)
 
 
 def name_rows(axes: Axes, names: Sequence[str], labelled: bool = True) -> None:

@@ -2,10 +2,10 @@
 
 from collections.abc import Sequence
 
-import matplotlib
 import numpy as np
 import pandas as pd
 from matplotlib.axes import Axes
+from matplotlib.colors import ListedColormap
 from matplotlib.figure import Figure
 from matplotlib.ticker import MaxNLocator
 
@@ -93,13 +93,20 @@ def ranks_figure(tables: Tables, metrics: Sequence[str]) -> Figure:
     ranks = rows_with(tables["rank_groups"], "metric", metrics)
     tested = ranks.dropna(subset="rank_group")
     groups = [group for group in groups_of(ranks) if group in set(tested["group"])]
-    setups, labels = _setups(tables, metrics), [term(metric).label for metric in metrics]
+    setups, labels = (
+        _setups(tables, metrics),
+        [term(metric).label for metric in metrics],
+    )
     n_columns = 2 if len(groups) == 4 and len(metrics) > 6 else len(groups)
-    size = (max(0.27 * len(metrics), 2.0), 0.2 * len(setups) + 0.4 + 0.05 * max(map(len, labels)))
+    size = (
+        max(0.27 * len(metrics), 2.0),
+        0.2 * len(setups) + 0.55 + 0.05 * max(map(len, labels)),
+    )
     figure, grid = canvas.panels(
         len(groups) // n_columns, n_columns, size, canvas.names_margin(setups)
     )
-    shades = matplotlib.colors.ListedColormap(RANK_SHADES)
+    canvas.add_title(figure, "Rank groups: 1 is best")
+    shades = ListedColormap(RANK_SHADES)
     for i, (group, axes) in enumerate(zip(groups, grid.flat, strict=True)):
         rows = ranks[ranks["group"] == group]
         table = rows.pivot(index="setup", columns="metric", values="rank_group")

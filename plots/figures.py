@@ -7,7 +7,7 @@ from typing import Any
 from matplotlib.figure import Figure
 
 from screensim.errors import ScreensimError
-from screensim.plots import canvas, comparison, curves, stopping
+from screensim.plots import canvas, comparison, curves, effort, stopping
 from screensim.plots.fonts import show_text_as_typed
 from screensim.plots.glossary import CROSSVAL_METRICS, REPLAY_METRICS
 from screensim.plots.notices import figure_note
@@ -28,11 +28,11 @@ def available(tables: Tables) -> dict[str, Callable[..., Figure]]:
         for metric in ("recall", "yield", "burden", "utility"):
             figures[metric] = partial(curves.curve_figure, metric=metric)
         if "stragglers" in tables:
-            figures["stragglers"] = curves.straggler_figure
+            figures["stragglers"] = effort.straggler_figure
         if "stop_summary" in tables:
             figures |= STOPPING_FIGURES
     if "runs" in tables:
-        figures["effort"] = curves.effort_figure
+        figures["effort"] = effort.effort_figure
         if tables["runs"]["setup"].nunique() > 1:
             figures["metrics"] = partial(comparison.means_figure, metrics=REPLAY_METRICS)
         if has_ranks(tables, REPLAY_METRICS):

@@ -45,11 +45,11 @@ def _terms(write: Callable[[Any], str], **entries: str) -> dict[str, Term]:
 
 _REPLAY = _terms(
     percent,
-    screened_at_95="To 95%: The share of the review screened when recall first reaches 95%, "
-    "start records included. Lower is better.",
-    screened_at_100="To 100%: The share of the review screened when the last relevant record "
-    "is found. Lower is better.",
-    share_screened="Screened: The share of the review screened when the replay ended.",
+    screened_at_95="Screened to 95%: The share of the review screened when recall first "
+    "reaches 95%, start records included. Lower is better.",
+    screened_at_100="Screened to 100%: The share of the review screened when the last "
+    "relevant record is found. Lower is better.",
+    share_screened="Screened in all: The share of the review screened when the replay ended.",
     prevalence="Prevalence: The share of a review's records that are relevant.",
 ) | _terms(
     decimal,
@@ -140,8 +140,8 @@ _STRAGGLERS = _terms(
 ) | _terms(
     percent,
     late_share="Late in: The share of seeds in which it comes late.",
-    screened_at_100_without="To 100% without: The same share if the review's stragglers did not "
-    "count. Hindsight, which no reviewer could achieve.",
+    screened_at_100_without="Without stragglers: The share screened to 100% if the review's "
+    "stragglers did not count. Hindsight, which no reviewer could achieve.",
 )
 
 TERMS = (

@@ -11,7 +11,7 @@ from matplotlib.figure import Figure
 from matplotlib.lines import Line2D
 
 from screensim.plots import canvas
-from screensim.plots.canvas import GREY, INK
+from screensim.plots.canvas import GREY, INK, PALE
 from screensim.plots.curves import frame_curves
 from screensim.plots.glossary import COLOURS
 from screensim.plots.selecting import (
@@ -44,7 +44,7 @@ class _Rules:
     def panels(
         self, grid: np.ndarray, groups: list[str]
     ) -> Iterator[tuple[Axes, str, pd.DataFrame]]:
-        grid[0, 0].figure.suptitle(canvas.wrapped(self.title, 80), x=0.01, ha="left", size=10)
+        canvas.add_title(grid[0, 0].figure, self.title)
         for group, axes in zip(groups, grid.flat, strict=True):
             rows = self.summary[self.summary["group"] == group]
             axes.set_title(canvas.group_title(group, rows["n_reviews"].max()))
@@ -93,14 +93,15 @@ def frontier_figure(
         ends = rows["reliability_low"], rows["reliability_high"]
         axes.vlines(rows["cost"], *ends, colours, lw=1, alpha=0.55)
         best = frontier(rows)
-        (line,) = axes.step(best["cost"], best["reliability"], where="post", color=GREY, lw=1)
+        edge = [*best["cost"], 1.02], [*best["reliability"], best["reliability"].max()]
+        beaten = axes.fill_between(*edge, step="post", fc="#00000012", ec=PALE, lw=0.8)
         rules.mark(axes, rows, "reliability")
         axes.set(xlim=(0, 1.02), ylim=(-0.02, 1.03))
         axes.set(xlabel="Cost: share screened", ylabel="Reliability: replays on target")
         canvas.as_percent(axes.xaxis)
         canvas.as_percent(axes.yaxis)
     interval = Line2D([], [], color=GREY, ls="", marker="|", ms=9)
-    keys = [(interval, "95% interval"), (line, "frontier of filled marks")]
+    keys = [(interval, "95% interval"), (beaten, "behind the frontier of the filled marks")]
     canvas.add_legend(figure, rules.legend() + keys)
     return figure
 
@@ -109,7 +110,7 @@ def spread_figure(tables: Tables, setup: str | None = None, target: float | None
     rules = _Rules(tables, setup, target)
     groups = [group for group in groups_of(rules.summary) if group != "all"]
     size = (2.45 if groups[1:] else 4.2, 0.9 + 0.3 * len(rules.names))
-    figure, grid = canvas.panels(1, len(groups), size, canvas.names_margin(rules.labels))
+    figure, grid = canvas.panels(1, len(groups), size, 1.1 + canvas.names_margin(rules.labels))
     stops = compared(tables, rules.select(tables["stops"]))
     lowest = np.nanmin([*stops["recall"], rules.target - 0.05])
     for axes, group, rows in rules.panels(grid, groups):
@@ -121,9 +122,9 @@ def spread_figure(tables: Tables, setup: str | None = None, target: float | None
         recall, hit = replays["recall"].to_numpy(float), replays["on_target"].to_numpy(bool)
         alpha = np.clip(4 * (len(rules.names) / max(len(y), 1)) ** 0.5, 0.25, 0.8)
         dots = {"ls": "", "ms": 3, "alpha": alpha, "rasterized": len(y) > 1500}
-        axes.plot(recall[hit], y[hit], marker="o", color=COLOURS[0], mew=0, **dots)
-        axes.plot(recall[~hit], y[~hit], marker="x", color=COLOURS[1], mew=0.8, **dots)
-        axes.plot(
+        (hits,) = axes.plot(recall[hit], y[hit], marker="o", color=COLOURS[0], mew=0, **dots)
+        (misses,) = axes.plot(recall[~hit], y[~hit], marker="x", color=COLOURS[1], mew=0.8, **dots)
+        (means,) = axes.plot(
             rows["recall"],
             list(map(rules.names.index, rows["rule"])),
             "|",
@@ -131,11 +132,13 @@ def spread_figure(tables: Tables, setup: str | None = None, target: float | None
             ms=13,
             mew=1.4,
         )
-        axes.axvline(rules.target, **TARGET_LINE)
+        goal = axes.axvline(rules.target, **TARGET_LINE)
         canvas.name_rows(axes, rules.labels, labelled=axes is grid[0, 0])
         pad = 0.03 * (1 - lowest)
         axes.set(xlim=(lowest - pad, 1 + pad), xlabel="Recall at the stop")
         canvas.as_percent(axes.xaxis, 4)
+    keys = [(hits, "on target"), (misses, "missed it"), (means, "mean"), (goal, "target")]
+    canvas.add_legend(figure, keys)
     return figure
 
 

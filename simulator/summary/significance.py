@@ -105,15 +105,21 @@ def _against_first(values: Floats) -> dict[str, Floats | float]:
         "n_reviews": len(values),
         "mean": others.mean(axis=0),
         "baseline_mean": baseline.mean(),
-        **_mean_with_interval("ratio", ratios),
+        **_mean_with_interval("ratio", ratios, np.where((ratios < 0).any(axis=0), -np.inf, 0)),
         **_mean_with_interval("difference", differences),
         "p_value": p_values,
         "p_adjusted": adjusted,
     }
 
 
-def _mean_with_interval(name: str, values: Floats) -> dict[str, Floats]:
+def _mean_with_interval(
+    name: str, values: Floats, least: Floats | float = -np.inf
+) -> dict[str, Floats]:
     n, mean, margin = len(values), values.mean(axis=0), np.nan
     if n > 1:
         margin = stats.t.ppf(1 - ALPHA / 2, n - 1) * values.std(axis=0, ddof=1) / np.sqrt(n)
-    return {name: mean, f"{name}_low": mean - margin, f"{name}_high": mean + margin}
+    return {
+        name: mean,
+        f"{name}_low": np.maximum(mean - margin, least),
+        f"{name}_high": mean + margin,
+    }

@@ -38,8 +38,7 @@ def _replays(tables: Tables) -> Iterator[str]:
     runs = tables["runs"]
     means = sheets.means_sheet(tables, REPLAY_METRICS + sheets.shortfall_metrics(tables))
     yield _table(
-        f"{plural(len(runs), 'replay')} of {plural(runs['review'].nunique(), 'review')}. "
-        "To 95% and To 100% are the shares screened to reach that recall.",
+        f"{plural(len(runs), 'replay')} of {plural(runs['review'].nunique(), 'review')}",
         _shortened(means),
     )
     if has_ranks(tables, REPLAY_METRICS):
