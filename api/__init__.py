@@ -1,1 +1,48 @@
 """Fast simulation of active learning for abstract screening."""
+
+from importlib import import_module
+from typing import TYPE_CHECKING, Any
+
+if TYPE_CHECKING:
+    from screensim.errors import ScreensimError
+    from screensim.simulator.features import similar_words
+    from screensim.simulator.reading.load import load_review
+    from screensim.simulator.reading.synthetic import synthetic_review
+    from screensim.simulator.review import Review
+    from screensim.simulator.study.calls import crossval, simulate
+    from screensim.simulator.study.results import Results, load_results
+
+__all__ = [
+    "Results",
+    "Review",
+    "ScreensimError",
+    "crossval",
+    "load_results",
+    "load_review",
+    "similar_words",
+    "simulate",
+    "synthetic_review",
+]
+
+# Imported on first use, as the command line imports this package too.
+_MODULES = {
+    "Results": "simulator.study.results",
+    "Review": "simulator.review",
+    "ScreensimError": "errors",
+    "crossval": "simulator.study.calls",
+    "load_results": "simulator.study.results",
+    "load_review": "simulator.reading.load",
+    "similar_words": "simulator.features",
+    "simulate": "simulator.study.calls",
+    "synthetic_review": "simulator.reading.synthetic",
+}
+
+
+def __getattr__(name: str) -> Any:
+    if name not in _MODULES:
+        raise AttributeError(f"module {__name__!r} has no attribute {name!r}")
+    return getattr(import_module(f"{__name__}.{_MODULES[name]}"), name)
+
+
+def __dir__() -> list[str]:
+    return __all__

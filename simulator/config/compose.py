@@ -31,6 +31,7 @@ class Settings:
     config: Any  # An instance of the command's schema. A group's value is a dict for `build`.
     names: dict[str, str]  # The option chosen in each group, and the method's label.
     changed: tuple[str, ...]  # Parameters of the features or learner that were overridden.
+    hydra: DictConfig  # Hydra's own keys: the launcher, and what an experiment sweeps.
 
 
 @dataclass(frozen=True)
@@ -45,10 +46,10 @@ class Composer:
     def loader(self) -> ConfigLoaderImpl:
         return _loader(self)
 
-    def raw(self, overrides: Sequence[str], mode: RunMode = RunMode.RUN) -> DictConfig:
-        """The config with Hydra's own keys. In MULTIRUN mode, sweeps are left unexpanded."""
+    def raw(self, overrides: Sequence[str]) -> DictConfig:
+        """The config as Hydra composes it."""
         with self._plain_errors():
-            return self.loader.load_configuration(self.command, list(overrides), mode)
+            return self.loader.load_configuration(self.command, list(overrides), RunMode.RUN)
 
     def settings(self, overrides: Sequence[str]) -> Settings:
         return _settings(self, tuple(overrides))
@@ -109,7 +110,8 @@ def _loader(composer: Composer) -> ConfigLoaderImpl:
 @lru_cache(maxsize=256)
 def _settings(composer: Composer, overrides: tuple[str, ...]) -> Settings:
     raw = composer.raw(overrides)
-    choices = raw.hydra.runtime.choices
+    hydra = raw.hydra
+    choices = hydra.runtime.choices
     names = {group: str(choices[group]) for group in ("method", *GROUPS) if choices.get(group)}
     with open_dict(raw):
         del raw["hydra"]
@@ -127,7 +129,7 @@ def _settings(composer: Composer, overrides: tuple[str, ...]) -> Settings:
             original = composer.option(group, names[group])
             values = getattr(config, group).items()
             changed += [f"{group}.{key}" for key, value in values if original.get(key) != value]
-    return Settings(config, names, tuple(changed))
+    return Settings(config, names, tuple(changed), hydra)
 
 
 @cache

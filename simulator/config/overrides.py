@@ -12,7 +12,7 @@ from hydra.errors import HydraException
 from screensim.errors import ScreensimError
 
 # The last parts of the keys whose values are paths. Those in PATH_LISTS take several at once.
-PATH_LISTS = {"review", "corpus", "included", "excluded", "irrelevant_files", "all_records"}
+PATH_LISTS = {"review", "corpus", "included", "excluded", "excluded_full_text"}
 PATHS = {"out", "path", "vectors", "file", "calibration", "model"} | PATH_LISTS
 
 
@@ -34,6 +34,7 @@ def fix_overrides(command: str, typed: Sequence[str], sweep: bool = False) -> li
     """Overrides as a user typed them, put as Hydra needs them."""
     pairs = [text.partition("=") for text in typed]
     custom = {key for key, _, value in pairs if "custom" in re.findall(r"\w+", value)}
+    custom = {"rules.custom." if key == "rules" else f"{key}." for key in custom}
     fixed = []
     for key, equals, value in pairs:
         if not equals and not key.startswith("~"):
@@ -44,7 +45,7 @@ def fix_overrides(command: str, typed: Sequence[str], sweep: bool = False) -> li
             value = _paths(key, value, sweep)
         elif equals and not _parses(value):
             value = literal(value)
-        if "." in key and key.partition(".")[0] in custom:
+        if key.startswith(tuple(custom)):
             key = f"++{key}"  # A plug-in's parameters are not in any YAML file.
         fixed.append(key + equals + value)
     return fixed

@@ -49,7 +49,7 @@ class SimulateConfig(StudyConfig):
     query: Any = MISSING
     outliers: Any = MISSING
     stop: Any = MISSING
-    rules: Any = MISSING
+    rules: Any = field(default_factory=dict)
     targets: list[float] = field(default_factory=list)
     start: Start = field(default_factory=Start)
     batch: int = 1

@@ -1,0 +1,94 @@
+"""Naming a study's setups and reviews by what sets them apart."""
+
+from collections import Counter
+from collections.abc import Iterable, Mapping
+from pathlib import Path
+from typing import Any
+
+Record = Mapping[str, Any]
+_NAMED = ("method", "features", "learner", "query", "outliers")
+
+
+def setup_keys(setups: Iterable[Record]) -> dict[str, dict[str, Any]]:
+    """For each setup's id, its columns in the tables: the last, `setup`, is its unique label."""
+    by_id = {setup["id"]: setup for setup in setups}
+    values = {key: _flat(setup["config"]) for key, setup in by_id.items()}
+    shown = {key: _telling_keys(setup, by_id, values) for key, setup in by_id.items()}
+    columns = list(dict.fromkeys(name for names in shown.values() for name in names))
+    stops = any(setup["names"].get("stop", "none") != "none" for setup in by_id.values())
+    keys = {}
+    for key, setup in by_id.items():
+        names = setup["names"]
+        label = [names["method"]]
+        for group in ("query", "outliers", "stop"):
+            options = {other["names"].get(group, names.get(group)) for other in by_id.values()}
+            if len(options) > 1 and names.get(group, "none") != "none":
+                label.append(f"stop={names[group]}" if group == "stop" else names[group])
+        label += [f"{name}={values[key][name]}" for name in shown[key] if name in values[key]]
+        keys[key] = (
+            {group: names[group] for group in _NAMED if group in names}
+            | ({"stop": names.get("stop")} if stops else {})
+            | {name: values[key].get(name) for name in columns}
+            | {"setup": ", ".join(label)}
+        )
+    # What is left to differ is a plug-in's code, a file's contents or screensim's version.
+    counts = Counter((row["setup"], by_id[key]["command"]) for key, row in keys.items())
+    for key, row in keys.items():
+        if counts[row["setup"], by_id[key]["command"]] > 1:
+            row["setup"] += f" [{key[:6]}]"
+    return keys
+
+
+def review_keys(reviews: Iterable[Record]) -> dict[str, dict[str, Any]]:
+    """For each review's id, its unique name, and the reading options that differ in the study."""
+    by_id = {review["id"]: review for review in reviews}
+    options = sorted({name for review in by_id.values() for name in review["read"]})
+    keys = {}
+    for key, review in by_id.items():
+        namesakes = [other for other in by_id.values() if other["name"] == review["name"]]
+        marks = [_marks(other) for other in namesakes]
+        label = review["name"]
+        if len(namesakes) > 1:
+            way = next(i for i in range(3) if len({mark[i] for mark in marks}) == len(marks))
+            label += f" [{_marks(review)[way]}]"
+        keys[key] = {"review": label} | {
+            f"read.{name}": str(review["read"].get(name, "default"))
+            for name in options
+            if len({str(other["read"].get(name)) for other in by_id.values()}) > 1
+        }
+    return keys
+
+
+def _marks(review: Record) -> tuple[str, str, str]:
+    read = ", ".join(f"read.{name}={value}" for name, value in review["read"].items())
+    return Path(review["path"]).parent.name, read or "default", review["id"][:6]
+
+
+def _telling_keys(
+    setup: Record, setups: Mapping[str, Record], values: Mapping[str, Record]
+) -> list[str]:
+    """Those overridden in a preset, and those that differ among setups of the same option."""
+    names, own = setup["names"], values[setup["id"]]
+    telling = []
+    for name, value in own.items():
+        group = name.partition(".")[0]
+        peers = [
+            values[key]
+            for key, other in setups.items()
+            if other["command"] == setup["command"]
+            and other["names"].get(group) == names.get(group)
+        ]
+        overridden = name in setup["changed"] and names[group] != "custom"
+        if overridden or any(peer.get(name) != value for peer in peers):
+            telling.append(name)
+    return telling
+
+
+def _flat(config: Record, prefix: str = "") -> dict[str, Any]:
+    flat: dict[str, Any] = {}
+    for key, value in config.items():
+        if isinstance(value, Mapping):
+            flat |= _flat(value, f"{prefix}{key}.")
+        else:
+            flat[f"{prefix}{key}"] = str(value) if isinstance(value, list) else value
+    return flat
