@@ -25,6 +25,7 @@ from screensim.strategies.space import (
 
 # Rows of `totals`, which has a column for each class: 0 irrelevant, 1 relevant.
 _COUNT, _RIDGE, _SCALE, _SUM, _SQUARES, _SELF, _CROSS = range(7)
+_HARD_ROUND = 4
 _CAUTIOUS_ROUND = 50
 
 
@@ -40,7 +41,7 @@ class SquaredHingeState(NamedTuple):
     raw: Floats32
     products: Floats32  # K·raw, for each class alone.
     totals: Floats
-    intercept: Floats
+    intercept: Floats  # Σβ, and the share of a change to it that the scales would not absorb.
     flags: Signs  # Padded, so that it can be searched eight at a time.
     queue: Ints32  # The records to update, a row for each class.
     row: Floats32
@@ -69,7 +70,7 @@ def squared_hinge_state(
         raw=np.zeros(n_records, np.float32),
         products=np.zeros((2, n_records), np.float32),
         totals=totals,
-        intercept=np.zeros(1),
+        intercept=np.array([0.0, 1.0]),
         flags=np.zeros(n_records + -n_records % 8, np.int8),
         queue=np.empty((2, n_records), np.int32),
         row=np.empty(n_records, np.float32),
@@ -83,8 +84,10 @@ def _refit(state: SquaredHingeState, signs: Signs, scores: Floats32) -> bool:
     for round_ in range(state.max_rounds):
         # The scales absorb most of what a sweep adds to the intercept, and steps may count on
         # that. Steps that do not are slower but sure to descend.
-        stiffness = _intercept_stiffness(state.totals) if round_ < _CAUTIOUS_ROUND else 1.0
-        _sweep_flagged(state, stiffness)
+        stiffness = state.intercept[1] if round_ < _CAUTIOUS_ROUND else 1.0
+        _sweep_flagged(state, stiffness, round_)
+        if round_ >= _HARD_ROUND:
+            _recount(state)
         _rescale(state)
         if _score_and_flag(state, scores) == 0:
             return True
@@ -124,7 +127,7 @@ def _balance(state: SquaredHingeState) -> None:
 
 
 @inner_kernel
-def _sweep_flagged(state: SquaredHingeState, stiffness: float) -> None:
+def _sweep_flagged(state: SquaredHingeState, stiffness: float, round_: int) -> None:
     flags, signs, queue = state.flags, state.signs, state.queue
     n_relevant = n_irrelevant = 0
     words = flags.view(np.int64)
@@ -136,7 +139,18 @@ def _sweep_flagged(state: SquaredHingeState, stiffness: float) -> None:
             n_irrelevant += flags[record] & (signs[record] < 0)
             n_relevant += flags[record] & (signs[record] > 0)
     for side, length in ((1, n_relevant), (0, n_irrelevant)):
+        if round_ >= _HARD_ROUND:
+            _shuffle(queue[side, :length], round_)
         _sweep(state, queue[side, :length], side, stiffness)
+
+
+@inner_kernel
+def _shuffle(records: Ints32, seed: int) -> None:
+    """On strongly correlated records, sweeps in one fixed order converge very slowly."""
+    for last in range(len(records) - 1, 0, -1):
+        seed = (seed * 48271 + 11) % 2147483647
+        other = seed % (last + 1)
+        records[last], records[other] = records[other], records[last]
 
 
 @inner_kernel
@@ -179,7 +193,8 @@ def _move(
     totals[_SUM, side] += change
     totals[_SQUARES, side] += change * (2 * before + change)
     totals[_SELF, side] += change * (2 * own + change * state.space.diagonal[record])
-    totals[_CROSS, 0] += change * state.products[1 - side, record]
+    for either in range(2):
+        totals[_CROSS, either] += change * state.products[1 - side, record]
     step = np.float32(change)
     if deferring:
         defer_row(state.space, record, step, out)
@@ -188,35 +203,33 @@ def _move(
 
 
 @inner_kernel
-def _curvatures(totals: Floats) -> tuple[float, float, float]:
-    """The objective's second derivatives in the two scales, the intercept's part aside."""
-    return (
-        totals[_SELF, 0] + totals[_RIDGE, 0] * totals[_SQUARES, 0],
-        totals[_SELF, 1] + totals[_RIDGE, 1] * totals[_SQUARES, 1],
-        totals[_CROSS, 0],
-    )
-
-
-@inner_kernel
-def _intercept_stiffness(totals: Floats) -> float:
-    """The share of a change to Σβ that is left in the intercept once the scales have adjusted."""
-    low, high, cross = _curvatures(totals)
-    down, up = totals[_SUM, 0], totals[_SUM, 1]
-    give = (high * down * down - 2 * cross * down * up + low * up * up) / (low * high - cross**2)
-    return 1 / (1 + give) if give > 0 else 1.0
+def _recount(state: SquaredHingeState) -> None:
+    """Drop the rounding errors that running totals gather, which could stall a hard fit."""
+    totals, products = state.totals, state.products
+    for side in range(2):
+        totals[_SELF, side] = totals[_CROSS, side] = 0
+    for record in range(len(state.raw)):
+        side, raw = int(state.signs[record] > 0), np.float64(state.raw[record])
+        totals[_SELF, side] += raw * products[side, record]
+        totals[_CROSS, side] += raw * products[1 - side, record]
 
 
 @inner_kernel
 def _rescale(state: SquaredHingeState) -> None:
+    """Solve for both scales, and for how stiff that leaves the intercept."""
     totals = state.totals
-    low, high, cross = _curvatures(totals)
     down, up = totals[_SUM, 0], totals[_SUM, 1]
-    low, high, cross = low + down * down, high + up * up, cross + down * up
-    determinant = low * high - cross * cross
-    irrelevant = (-down * high - up * cross) / determinant
-    relevant = (up * low + down * cross) / determinant
+    low = totals[_SELF, 0] + totals[_RIDGE, 0] * totals[_SQUARES, 0] + down * down
+    high = totals[_SELF, 1] + totals[_RIDGE, 1] * totals[_SQUARES, 1] + up * up
+    low_cross, high_cross = totals[_CROSS, 0] + down * up, totals[_CROSS, 1] + down * up
+    determinant = low * high - low_cross * high_cross
+    irrelevant = (-down * high - up * low_cross) / determinant
+    relevant = (up * low + down * high_cross) / determinant
+    state.intercept[1] = 1
     if 1e-3 < irrelevant < 1e3 and 1e-3 < relevant < 1e3:
         totals[_SCALE, 0], totals[_SCALE, 1] = irrelevant, relevant
+        absorbed = down * down * high - down * up * (low_cross + high_cross) + up * up * low
+        state.intercept[1] = min(max(1 - absorbed / determinant, 0.0), 1.0)
     state.intercept[0] = totals[_SCALE, 0] * down + totals[_SCALE, 1] * up
 
 
