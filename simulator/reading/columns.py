@@ -10,14 +10,12 @@ from screensim.errors import ScreensimError
 from screensim.simulator.reading.options import ReadOptions
 
 
-def name_key(name: object) -> str:
-    """A column's name without case, accents, spacing, a remark in brackets or a copy's number."""
-    text = unicodedata.normalize("NFKD", str(name)[:200]).casefold()
-    return re.sub(r"(?<=\w)\s*\(.*\)\s*$|\.\d+$|[\W_]", "", text, flags=re.DOTALL)
+def _letters(name: str) -> str:
+    return re.sub(r"[\W_]", "", unicodedata.normalize("NFKD", name).casefold())
 
 
 def _keys(names: str) -> tuple[str, ...]:
-    return tuple(name_key(name) for name in names.split(","))
+    return tuple(map(_letters, names.split(",")))
 
 
 # These hold the same thing, so one fills the gaps of another.
@@ -54,11 +52,21 @@ PLAIN_LABELS = _keys(
     "label, relevant, is relevant, decision, screening decision, inclusion decision"
 )
 LABELS = ASREVIEW_LABELS + FINAL_LABELS + PLAIN_LABELS + ABSTRACT_LABELS
+SURE_HEADER = 3  # The score of a row that names the title and another column.
+
+
+def name_key(name: object) -> str:
+    """A column's name without case, accents, spacing, a remark in brackets or a copy's number."""
+    text = str(name)[:200]
+    if (key := _letters(text)) in LABELS:  # In "Include (full text)" the remark matters.
+        return key
+    return _letters(re.sub(r"(?<=\w)\s*\(.*\)\s*$|\.\d+$", "", text, flags=re.DOTALL))
 
 
 def columns_named(table: pd.DataFrame, keys: Iterable[str]) -> list[str]:
     """The columns that have one of these keys and are not empty, in the order of the keys."""
-    own = {column: name_key(column) for column in table.columns}
+    # "Abstract" goes before "Abstract (Y/N)".
+    own = {column: name_key(column) for column in sorted(table.columns, key=len)}
     found = [column for key in keys for column in own if own[column] == key]
     return [column for column in found if any(cell.strip() for cell in table[column].to_numpy())]
 

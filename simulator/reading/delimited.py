@@ -10,6 +10,7 @@ import pandas as pd
 
 from screensim.errors import ScreensimError
 from screensim.simulator.reading import limits
+from screensim.simulator.reading.columns import SURE_HEADER
 from screensim.simulator.reading.grid import (
     NumberedRows,
     find_header,
@@ -21,11 +22,7 @@ from screensim.simulator.reading.grid import (
 from screensim.simulator.reading.options import ReadOptions
 from screensim.simulator.reading.text import TextFile
 
-DELIMITERS = "\t,;|"  # Tab wins a tie, which keeps the commas in a file of titles alone.
-
-
-class BadQuotes(ScreensimError):
-    pass
+DELIMITERS = "\t,;|"  # With none in the header, tab wins: titles alone keep their commas.
 
 
 @dataclass(frozen=True)
@@ -47,40 +44,44 @@ class Layout:
         number = self.header_line
         try:
             for number, row in enumerate(reader, self.header_line + 1):
-                if self.delimiter == "\t" and any("\t" in c and "\n" in c for c in row):
-                    raise BadQuotes(f"in row {number}, a quote runs over several records.")
                 yield number, row
         except csv.Error as error:
             if "end of data" in str(error):
                 cause = "the file ends inside quotes: it was cut short, or a quote is not closed"
             else:
                 cause = f"a quote is misplaced or not closed ({error})"
-            raise BadQuotes(f"in row {number + 1}, {cause}.") from None
+            raise ScreensimError(f"in row {number + 1}, {cause}.") from None
 
 
 def read_delimited(file: TextFile, head: list[str], options: ReadOptions) -> pd.DataFrame:
     csv.field_size_limit(max(csv.field_size_limit(), limits.MAX_LINE_BYTES))
     layout = _find_layout(file, head, options)
-    try:
-        return _read(layout)
-    except BadQuotes:
+    if layout.delimiter == "\t" and _quotes_misbehave(layout):
         # Web of Science, RefWorks and EndNote separate by tabs, and a quote there is plain text.
         plain = replace(layout, quoting=csv.QUOTE_NONE)
-        if layout.delimiter == "\t" and _is_whole(plain):
-            return _read(plain)
-        raise
+        layout = plain if _is_whole(plain) else layout
+    return _read(layout)
 
 
-def _find_layout(file: TextFile, head: list[str], options: ReadOptions) -> Layout:
+def has_header(lines: list[str], options: ReadOptions) -> bool:
+    return _best_header(lines, options)[0][0] >= SURE_HEADER
+
+
+def _best_header(head: list[str], options: ReadOptions) -> tuple[tuple[int, int], int, str]:
+    """The score, the line and the delimiter."""
     best: tuple[tuple[int, int], int, str] = ((-1, 0), 0, "")
     for delimiter in sorted(DELIMITERS, key=lambda sign: sign not in "".join(head[:1])):
         # Line by line, as a search query above the header may hold any quotes.
         score, line = find_header((_split(text, delimiter) for text in head), options)
         if score > best[0]:
             best = (score, line, delimiter)
-        if score[0] == 4:
+        if score[0] >= SURE_HEADER:
             break
-    score, line, delimiter = best
+    return best
+
+
+def _find_layout(file: TextFile, head: list[str], options: ReadOptions) -> Layout:
+    score, line, delimiter = _best_header(head, options)
     if not score[0]:
         raise no_header(_split(head[line], delimiter))
     spaced = 0 < head[line].count(delimiter) == head[line].count(delimiter + " ")
@@ -103,13 +104,24 @@ def _read(layout: Layout) -> pd.DataFrame:
     return table_from_rows(first[0], _check_short_rows(rows, first[0], layout.file))
 
 
+def _quotes_misbehave(layout: Layout) -> bool:
+    """Whether a quote is out of place, or seems to run from one record into another."""
+    rows = islice(layout.rows(), limits.MAX_RECORDS)
+    try:
+        return any("\t" in cell and "\n" in cell for _, row in rows for cell in row)
+    except ScreensimError:
+        return True
+
+
 def _is_whole(layout: Layout) -> bool:
     """Whether every line is a full record, and the last does not stop inside a quote."""
-    widths, last = set(), [""]
-    for _, last in islice(without_blanks(layout.rows()), limits.MAX_RECORDS + 2):
+    rows = islice(without_blanks(layout.rows()), limits.MAX_RECORDS)
+    _, header = next(rows)
+    widths, last = set(), header
+    for _, last in rows:
         widths.add(len(last))
     cut = last[-1].startswith('"') and not layout.file.ends_with_newline
-    return max(widths) - min(widths) <= 1 and not cut
+    return widths in ({len(header)}, {len(header) + 1}) and not cut
 
 
 def _check_short_rows(rows: NumberedRows, header: list[str], file: TextFile) -> NumberedRows:

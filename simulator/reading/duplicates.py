@@ -58,11 +58,10 @@ def first_copies(review: Review) -> Ints:
     def same(a: int, b: int) -> bool:
         if dois[a] and dois[a] == dois[b]:  # A conference's abstracts can share one DOI.
             return _alike(review.titles[a], review.titles[b]) or _alike(abstracts[a], abstracts[b])
-        if dois[a] and dois[b]:
-            return False
+        telling, two_dois = len(titles[a]) >= TELLING_TITLE, bool(dois[a] and dois[b])
         if abstracts[a] and abstracts[b]:
-            return _alike(abstracts[a], abstracts[b])
-        return len(titles[a]) >= TELLING_TITLE
+            return (telling or not two_dois) and _alike(abstracts[a], abstracts[b])
+        return telling and not two_dois
 
     first = list(range(len(review)))
     earlier: dict[str, list[int]] = {}

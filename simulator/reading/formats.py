@@ -9,7 +9,7 @@ import pandas as pd
 
 from screensim.errors import ScreensimError
 from screensim.simulator.reading import limits
-from screensim.simulator.reading.delimited import read_delimited
+from screensim.simulator.reading.delimited import has_header, read_delimited
 from screensim.simulator.reading.grid import cell_text, unique_names
 from screensim.simulator.reading.options import ReadOptions
 from screensim.simulator.reading.synergy import read_synergy
@@ -67,7 +67,8 @@ def _read_text(path: Path, options: ReadOptions, notes: list[str]) -> pd.DataFra
     if file.encoding == "cp1252" and not options.encoding:
         notes.append("Not UTF-8, so read as Windows-1252; read.encoding names another encoding.")
     head = file.head()
-    if dialect := find_dialect(head):
+    dialect, line = find_dialect(head)
+    if dialect and not has_header(head[:line], options):  # A table's cell may quote a record.
         return read_tagged(file, dialect)
     _refuse_other_formats("".join(head[:10]).lstrip())
     return read_delimited(file, head, options)

@@ -7,7 +7,7 @@ from itertools import chain
 import pandas as pd
 
 from screensim.errors import ScreensimError
-from screensim.simulator.reading.columns import header_score, list_columns
+from screensim.simulator.reading.columns import SURE_HEADER, header_score, list_columns
 from screensim.simulator.reading.limits import check_shape
 from screensim.simulator.reading.options import ReadOptions
 
@@ -16,12 +16,17 @@ NumberedRows = Iterable[tuple[int, list[str]]]
 
 def find_header(head: Iterable[list[str]], options: ReadOptions) -> tuple[tuple[int, int], int]:
     """The score and the position of the row that is most like a header."""
-    best, position = (0, 0), 0
+    best, position, widest = (0, 0), 0, 0
     for i, row in enumerate(head):
-        if (score := header_score(row, options)) > best and (score[0] or not best[1]):
-            best, position = score, i
-        if score[0] == 4:
+        names, width = header_score(row, options)
+        # One known name below a row as wide is a record's value, as "Title" in a column of stages.
+        if names < SURE_HEADER and widest >= max(width, 3):
+            names = 0
+        if (names, width) > best and (names or not best[1]):
+            best, position = (names, width), i
+        if best[0] >= SURE_HEADER and i > position:
             break
+        widest = max(widest, width)
     return best, position
 
 

@@ -86,7 +86,7 @@ def _same_records(whole: Review, n_base: int) -> Ints:
     by_title: dict[str, set[int]] = {}
     for row in range(n_base):
         by_title.setdefault(titles[row], set()).add(record[row])
-    for row in np.flatnonzero(record >= n_base):
+    for row in np.flatnonzero(record >= n_base).tolist():
         matches = by_title.get(titles[row], set())
         unopposed = len(titles[row]) >= TELLING_TITLE or (titles[row] and not whole.abstracts[row])
         if len(matches) == 1 and unopposed:

@@ -80,8 +80,9 @@ def _clean(text: str) -> str:
 
 
 def _is_footer(row: pd.Series, title: str, abstract: str) -> bool:
-    """A totals row, or a remark below the table."""
+    """A totals row, or a remark or a rule below the table."""
     cells = [cell for cell in row if cell.strip()]
     if TOTAL.fullmatch(cells[0]):
         return not any(character.isalpha() for character in "".join(cells[1:]))
-    return len(cells) == 1 and not title and not abstract and " " in cells[0].strip()
+    is_remark = not title and not abstract and " " in cells[0].strip()
+    return len(cells) == 1 and (is_remark or not any(map(str.isalnum, cells[0])))

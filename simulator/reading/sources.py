@@ -52,6 +52,8 @@ def find_reviews(spec: Spec | Iterable[Spec]) -> list[str]:
 def split_source(source: str) -> tuple[str, str]:
     """("cohen", NAME) for "cohen:NAME", and ("", path) for a path."""
     collection, _, name = source.partition(":")
+    if source == "synergy":  # A likely name for a folder. All 26 reviews are synergy:*.
+        return "", source
     # A folder called demo is often a study's output, so only ./demo means that folder.
     return (collection, name) if collection in COLLECTIONS else ("", source)
 

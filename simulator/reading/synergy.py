@@ -2,13 +2,15 @@
 
 import json
 import zipfile
-import zlib
 from pathlib import Path
 
 import pandas as pd
 
 from screensim.errors import ScreensimError
 from screensim.simulator.reading.limits import check_size
+
+ABSTRACT_KEYS = ("abstract_inverted_index", "abstract_inverted_index_cleaned")
+DAMAGE = (ValueError, LookupError, TypeError, RuntimeError, zipfile.BadZipFile)
 
 
 def read_synergy(folder: Path) -> pd.DataFrame:
@@ -19,7 +21,7 @@ def read_synergy(folder: Path) -> pd.DataFrame:
         texts = _read_works(folder)
     except ScreensimError:
         raise
-    except (ValueError, LookupError, TypeError, EOFError, zipfile.BadZipFile, zlib.error) as error:
+    except DAMAGE as error:
         raise ScreensimError(f"the SYNERGY folder is damaged ({error}).") from None
     if n_missing := sum(key not in texts for key in keys):
         raise ScreensimError(f"{n_missing} records of labels.csv are in no works_*.zip.")
@@ -30,13 +32,13 @@ def read_synergy(folder: Path) -> pd.DataFrame:
 
 
 def _read_works(folder: Path) -> dict[str, tuple[str, str]]:
-    texts = {}
+    texts, size = {}, 0
     for path in sorted(folder.glob("works_*.zip")):
         with zipfile.ZipFile(path) as archive:
             for member in archive.infolist():
-                check_size(member.file_size)
+                check_size(size := size + member.file_size)
                 for work in json.loads(archive.read(member)):
-                    abstract = _uninvert(work.get("abstract_inverted_index") or {})
+                    abstract = _uninvert(next(filter(None, map(work.get, ABSTRACT_KEYS)), {}))
                     texts[work["id"].lower()] = (work.get("title") or "", abstract)
     return texts
 

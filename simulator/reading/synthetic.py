@@ -52,8 +52,8 @@ def synthetic_review(
     abstracts: list[str] = []
     for start in range(0, n_records, CHUNK):
         rows = slice(start, start + CHUNK)
-        titles += _write(rng, words, topics[rows], title_lengths[rows], topical_share=0.45)
-        abstracts += _write(rng, words, topics[rows], abstract_lengths[rows], topical_share=0.25)
+        titles += _write(rng, words, topics[rows], title_lengths[rows], topical_share=0.5)
+        abstracts += _write(rng, words, topics[rows], abstract_lengths[rows], topical_share=0.3)
 
     name = name or f"synthetic_{n_records}_{seed}"
     table = {"title": titles, "abstract": abstracts, "label_included": labels.astype(str).tolist()}

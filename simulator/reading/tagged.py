@@ -29,13 +29,14 @@ class Dialect:
     names: dict[str, str] = field(default_factory=dict)
 
 
-RIS_TAG = re.compile(r"([A-Z][A-Z0-9])(?:  -| - |\t-)")
-PLAIN_TAG = re.compile(r"([A-Z][A-Z0-9])(?: |$)")
-RIS = Dialect(
-    re.compile(r"TY(?:  -| - |\t-)"), RIS_TAG, re.compile(r"ER\s*-?\s*(?=$|TY  -|\ufeff)")
+RIS_TAG = re.compile(r"([A-Z][A-Z0-9])  -")
+PLAIN_TAG = re.compile(r"([A-Z][A-Z0-9])(?:\s|$)")
+RIS = Dialect(re.compile(r"TY  -"), RIS_TAG, re.compile(r"ER {1,2}-\s*(?=$|TY  -|\ufeff)|ER  -"))
+LOOSE_RIS = Dialect(  # As it is left by a text editor or a web page.
+    re.compile(r"TY\s*- "), re.compile(r"([A-Z][A-Z0-9])\s*-(?:\s|$)"), re.compile(r"ER\s*-\s*$")
 )
 MEDLINE = Dialect(re.compile(r"PMID- "), re.compile(r"(?=.{4}-)([A-Z][A-Z0-9]+) *-(?: |$)"))
-OVID = Dialect(re.compile(r"<\d+>\s*$"), RIS_TAG)
+OVID = Dialect(re.compile(r"<\d+[. ]*>\s*$"), RIS_TAG)
 WEB_OF_SCIENCE = Dialect(re.compile(r"PT [A-Z]\s*$"), PLAIN_TAG, re.compile(r"ER\s*$"))
 REFWORKS = Dialect(re.compile(r"RT [A-Z][a-z]+[\w ,/]*\s*$"), PLAIN_TAG)
 ENDNOTE = Dialect(
@@ -43,17 +44,17 @@ ENDNOTE = Dialect(
     re.compile(r"(%\S)(?: |$)"),
     names={"%T": "title", "%X": "abstract", "%Z": "notes", "%R": "doi", "%A": "authors"},
 )
-DIALECTS = (RIS, MEDLINE, OVID, WEB_OF_SCIENCE, REFWORKS, ENDNOTE)
+DIALECTS = (RIS, LOOSE_RIS, MEDLINE, OVID, WEB_OF_SCIENCE, REFWORKS, ENDNOTE)
 
 
-def find_dialect(head: list[str]) -> Dialect | None:
-    """The format whose record starts first, with another tagged line just after."""
+def find_dialect(head: list[str]) -> tuple[Dialect | None, int]:
+    """The format whose record starts first, with another tagged line just after, and where."""
     for i, line in enumerate(head):
         for dialect in DIALECTS:
             if dialect.start.match(line) and any(map(dialect.tag.match, head[i + 1 : i + 3])):
                 is_ris = any(map(RIS.start.match, head[i + 1 : i + 3]))  # Ovid numbers RIS too.
-                return RIS if is_ris else dialect
-    return None
+                return (RIS if is_ris else dialect), i
+    return None, 0
 
 
 def read_tagged(file: TextFile, dialect: Dialect) -> pd.DataFrame:

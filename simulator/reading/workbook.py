@@ -12,6 +12,7 @@ from python_calamine import CalamineError, CalamineWorkbook, SheetTypeEnum, Shee
 
 from screensim.errors import ScreensimError
 from screensim.simulator.reading import limits
+from screensim.simulator.reading.columns import SURE_HEADER
 from screensim.simulator.reading.grid import cell_text, find_header, no_header, table_from_rows
 from screensim.simulator.reading.options import ReadOptions
 
@@ -27,7 +28,7 @@ def read_workbook(path: Path, options: ReadOptions, notes: list[str]) -> pd.Data
             name: book.get_sheet_by_name(name, load_merged_cells=False)
             for name in _sheet_names(book, options)
         }
-    except (CalamineError, zipfile.BadZipFile) as error:
+    except (CalamineError, zipfile.BadZipFile, RuntimeError) as error:
         raise ScreensimError(
             f"it is not a readable workbook: cut short, damaged or under a password ({error})."
         ) from None
@@ -40,7 +41,7 @@ def read_workbook(path: Path, options: ReadOptions, notes: list[str]) -> pd.Data
         name: find_header(islice(rows_of(name), limits.HEADER_ROWS), options) for name in sheets
     }
     # A sheet with titles and abstracts holds records, whether or not it has labels.
-    ranks = {name: min(score[0], 3) for name, (score, _) in headers.items()}
+    ranks = {name: min(score[0], SURE_HEADER) for name, (score, _) in headers.items()}
     name, *rivals = (name for name in ranks if ranks[name] == max(ranks.values()))
     score, position = headers[name]
     rows = islice(enumerate(rows_of(name), 1), position, None)
