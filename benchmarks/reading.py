@@ -54,6 +54,7 @@ WRITERS: dict[str, Callable[[pd.DataFrame, Path], None]] = {
 
 def real_records(folder: str, n: int) -> pd.DataFrame:
     def printable(text: str) -> str:
+        text = text[:30_000]  # Neither Excel nor ASReview takes the longest abstract whole.
         return text if text.isprintable() else "".join(c if c.isprintable() else " " for c in text)
 
     records = (

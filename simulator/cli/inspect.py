@@ -45,7 +45,7 @@ def run(argv: list[str]) -> int:
                 continue
             print(describe(load_review(spec, **options), arguments.duplicates), end="\n\n")
         except ScreensimError as error:  # The other files are still worth showing.
-            print(f"error: {error}", file=sys.stderr)
+            print(f"Error: {error}", file=sys.stderr)
             status = 1
     return status
 

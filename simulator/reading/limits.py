@@ -5,6 +5,8 @@ from screensim.errors import ScreensimError
 MAX_RECORDS = 1_000_000
 MAX_BYTES = 2 * 2**30
 MAX_CELLS = 100_000_000
+MAX_ROWS = 5_000_000  # Blank ones included.
+MAX_RECORD_LINES = 100_000
 MAX_LINES = 100_000_000
 MAX_LINE_BYTES = 16 * 2**20
 HEADER_ROWS = 500  # How far down a header, or a first record, is looked for.

@@ -19,12 +19,17 @@ from screensim.simulator.review import Review
 def label_by_files(
     base: Review | None, options: ReadOptions, read: Callable[[str], Review]
 ) -> Review:
-    """`base` labelled by the lists that the options name, with their other records after it."""
+    """`base` labelled by the lists that the options name, with their other records after it.
+
+    Without `options.included`, `base` is that list.
+    """
     if not options.included and not (base and options.excluded):
         raise ScreensimError("Name the file of included records, in review or read.included.")
     if not base and not (options.excluded or options.excluded_full_text):
         raise ScreensimError("Name the excluded records in read.excluded, or all in review.")
     lists = []
+    if base and not options.included:
+        lists.append(replace(base, labels=np.ones(len(base), np.int8)))
     for key, label in {
         "included": 1,
         "excluded": 0,
@@ -36,10 +41,17 @@ def label_by_files(
                 _refuse_full_text_list(part)
             lists.append(replace(part, labels=np.full(len(part), label, np.int8)))
 
-    whole = _join([base, *lists] if base else lists)
+    whole = _join([base, *lists] if base and options.included else lists)
     names = ", ".join(Path(part.source).name for part in lists)
     whole = replace(whole, label_source=f"files, {options.stage} stage: {names}")
-    return _match(whole, len(base), options) if base else whole
+    if base and options.included:
+        return _match(whole, len(base), options)
+    if base and np.mean(first_copies(whole)[len(base) :] < len(base)) > 0.5:
+        raise ScreensimError(
+            f"{base.source}: it holds most of the excluded records, so it is not the list of"
+            " included ones. Name that list in read.included."
+        )
+    return whole
 
 
 def _match(whole: Review, n_base: int, options: ReadOptions) -> Review:
@@ -47,11 +59,7 @@ def _match(whole: Review, n_base: int, options: ReadOptions) -> Review:
     record = _same_records(whole, n_base)
     added: Flags = record >= n_base
     relevant, irrelevant = (np.isin(record, record[whole.labels == label]) for label in (1, 0))
-    unlisted, meaning = (-1, "unscreened")
-    if not options.excluded:
-        unlisted, meaning = 0, "irrelevant"
-    elif not options.included:
-        unlisted, meaning = 1, "relevant"
+    unlisted, meaning = (-1, "unscreened") if options.excluded else (0, "irrelevant")
     labels = np.select(
         [relevant & irrelevant, relevant, irrelevant],
         [POLICIES[options.disagreement], 1, 0],

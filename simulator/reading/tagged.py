@@ -69,8 +69,7 @@ def read_tagged(file: TextFile, dialect: Dialect) -> pd.DataFrame:
             return (line, "") if line in (OPEN, CLOSE) else (None, "\n" + line.strip())
 
     if file.n_lines > 2 * limits.MAX_RECORDS:  # Count first, keeping nothing.
-        starts = filter(dialect.start.match, file.lines())
-        for n_records, _ in enumerate(starts, 1):
+        for n_records, _ in enumerate(_split_records(file, dialect), 1):
             limits.check_shape(n_records)
     tags = _EveryTag()
     parser = Parser(mapping=tags, list_tags=tags, delimiter_tags_mapping={})
@@ -114,6 +113,8 @@ def _split_records(file: TextFile, dialect: Dialect) -> Iterator[list[str]]:
             record = [line]
         elif record:
             record.append(line)
+            if len(record) > limits.MAX_RECORD_LINES:
+                raise ScreensimError(f"a record is over the limit of {len(record) - 1:,} lines.")
         elif (tag := dialect.tag.match(line)) and tag[1] in TEXT_TAGS:
             raise ScreensimError(f"line {number} belongs to a record whose first line is missing.")
     if record and dialect.end:

@@ -126,6 +126,10 @@ def test_labels_from_files(lists):
     }
     assert read(**covidence) == [1, 0, 0, 0]
     assert read(**covidence, stage="abstract") == [1, 0, 0, 1]
+    assert read("included", excluded="all") == [1, 0, 0, 0, 0, 0]
+    assert read("included", excluded="all", duplicates="merge") == [1, 0, 0, 0, 0]
+    with pytest.raises(ScreensimError, match="not the list of included"):
+        read("all", excluded="irrelevant")
     with pytest.raises(ScreensimError, match="passed abstract screening"):
         read(included="included", excluded="full text", stage="abstract")
     with pytest.raises(ScreensimError, match="Set review"):
