@@ -46,7 +46,7 @@ _STYLE = {
     "figure.constrained_layout.h_pad": 0.06,
     "figure.constrained_layout.w_pad": 0.06,
 }
-_SAVING = {"pdf.fonttype": 42, "svg.fonttype": "none", "svg.hashsalt": "screensim"}
+_SAVING: Any = {"pdf.fonttype": 42, "svg.fonttype": "none", "svg.hashsalt": "screensim"}
 
 
 class StudyFigure(Figure):
@@ -100,7 +100,9 @@ def group_title(group: str, n_reviews: int) -> str:
 
 
 def wrapped(text: str, width: int = 28) -> str:
-    return textwrap.fill(text, width, break_long_words=False, break_on_hyphens=False)
+    """Lines break at spaces. Only a word too long for any line, as in Chinese, is split."""
+    unbroken = max(map(len, text.split()), default=0) > 2 * width
+    return textwrap.fill(text, width, break_long_words=unbroken, break_on_hyphens=False)
 
 
 def add_title(figure: Figure, title: str) -> None:

@@ -12,7 +12,7 @@ from matplotlib.ticker import MaxNLocator
 from screensim.plots import canvas
 from screensim.plots.canvas import INK
 from screensim.plots.glossary import COLOURS, percent, term
-from screensim.plots.selecting import Tables, groups_of, rows_with
+from screensim.plots.selecting import Tables, groups_of, replay_metrics, rows_with
 
 RANK_SHADES = ("#08306b", "#3b7fbf", "#9ecae1", "#deebf7", "#f5f7fa")
 GROUP_LOOKS = {
@@ -37,7 +37,9 @@ def means_figure(tables: Tables, metrics: Sequence[str]) -> Figure:
     return figure
 
 
-def paired_figure(tables: Tables, metrics: Sequence[str]) -> Figure:
+def paired_figure(
+    tables: Tables, metrics: Sequence[str] = ("screened_at_95", "screened_at_100")
+) -> Figure:
     tests = rows_with(tables["paired_tests"], "metric", metrics)
     baseline, *setups = _setups(tables, metrics)
     figure, used = _dot_panels(tests, "ratio", metrics, setups)
@@ -64,7 +66,7 @@ def _dot_panels(
         for group, offset in zip(groups, offsets, strict=True):
             rows = cells.get_group((metric, group)).reindex(setups)
             y, look = np.arange(len(setups)) + offset, GROUP_LOOKS[group]
-            (mark,) = axes.plot(rows[value].to_numpy(), y, ls="", ms=4, mew=0, **look)
+            (mark,) = axes.plot(rows[value].to_numpy(), y, ls="", ms=4.5, mew=0, **look)
             if intervals:
                 axes.hlines(y, rows[f"{value}_low"], rows[f"{value}_high"], look["color"], lw=0.9)
             entries[group] = mark, canvas.group_title(group, rows["n_reviews"].max())
@@ -89,7 +91,8 @@ def _dot_panels(
     return figure, list(grid.flat[: len(metrics)])
 
 
-def ranks_figure(tables: Tables, metrics: Sequence[str]) -> Figure:
+def ranks_figure(tables: Tables, metrics: Sequence[str] = ()) -> Figure:
+    metrics = metrics or replay_metrics(tables)
     ranks = rows_with(tables["rank_groups"], "metric", metrics)
     tested = ranks.dropna(subset="rank_group")
     groups = [group for group in groups_of(ranks) if group in set(tested["group"])]

@@ -34,7 +34,7 @@ def effort_figure(tables: Tables, setups: Sequence[str] = ()) -> Figure:
     size = (2.7 if groups[1:] else 4.6, 0.7 + max(1.7, 0.45 * len(setups)))
     figure, (row,) = canvas.panels(1, len(groups), size, canvas.names_margin(setups))
     canvas.add_title(figure, f"{unit} by the share screened to find everything")
-    ticks = {tenth: f"{10 * tenth}%" for tenth in range(0, 11, 2)}
+    ticks: dict[float, str] = {tenth: f"{10 * tenth}%" for tenth in range(0, 11, 2)}
     if ended_short := bool((bars == NEVER).any()):
         ticks = {0: "0%", 3: "30%", 6: "60%", 9: "90%", NEVER + 0.5: "never"}
     for group, axes in zip(groups, row, strict=True):
@@ -84,6 +84,19 @@ def straggler_figure(tables: Tables, review: str | None = None, setup: str | Non
     (marks,) = axes.plot(late["median_position"], heights, "D", color=COLOURS[1], ms=5, mec="white")
     canvas.add_legend(axes, [*entries, (marks, "straggler, at its median position")])
 
+    title = late["title"].iloc[late["median_position"].argmax()]
+    title = f"{title[:240]}…" if title[240:] else title or "a record without a title"
+    axes.text(
+        0.98,
+        0.03,
+        canvas.wrapped(f"Last found: {title}", 50),
+        size=7.5,
+        ha="right",
+        ma="left",
+        transform=axes.transAxes,
+        bbox={"fc": "white", "ec": canvas.PALE},
+        in_layout=False,
+    )
     axes.set(xlim=(0, n_records), ylim=(0, n_relevant * 1.05))
     axes.set(xlabel="Records screened", ylabel="Relevant records found")
     axes.yaxis.set_major_locator(MaxNLocator(6, integer=True, steps=[1, 2, 5, 10]))

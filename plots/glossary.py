@@ -10,7 +10,7 @@ COLOURS = ("#0072B2", "#D55E00", "#009E73", "#CC79A7", "#E69F00", "#56B4E9", "#2
 
 
 def percent(value: float) -> str:
-    return f"{value:.1%}"
+    return f"{value:z.1%}"
 
 
 def percent_down(value: float) -> str:
@@ -19,7 +19,7 @@ def percent_down(value: float) -> str:
 
 
 def decimal(value: float) -> str:
-    return f"{value:.3f}"
+    return f"{value:z.3f}"
 
 
 def count(value: float) -> str:
@@ -114,7 +114,7 @@ _TESTS = _terms(
     mean="Mean",
     baseline_mean="Baseline",
     difference="Difference: The mean of the reviews' differences from the baseline, with its "
-    "95% interval.",
+    "95% interval. Shares differ by percentage points.",
 ) | _terms(
     p_value,
     p_value="p: A two-sided paired t-test of the differences, each review being one pair.",
@@ -124,19 +124,28 @@ _TESTS = _terms(
 _COUNTS = _terms(
     count,
     n_missed="Missed: Relevant records never screened, as a mean per replay.",
+    n_wrongly_excluded="Wrongly excluded: Relevant records that the simulated screener saw and "
+    "marked irrelevant, as a mean per replay. Recall counts them as found.",
     baseline_n_missed="Baseline missed",
     n_reviews="Reviews",
+    n_stragglers="Stragglers",
     n_records="Records",
     n_relevant="Relevant",
     n_missing_abstracts="No abstract",
     unconverged_fits="Unconverged fits",
-) | _terms(str, label_source="Labels from", record="Record: The row of the file, from 0.")
+) | _terms(
+    str,
+    label_source="Labels from",
+    group="Group: The prevalence group. By default low is under 6.5% relevant, "
+    "and high is from 13.25%.",
+    record="Record: The row of the file, from 0.",
+)
 
 _STRAGGLERS = _terms(
-    count,
+    "{:,.0f}".format,
     median_position="Found at: The median over seeds of the records screened when it turns up.",
-    extra_screened="Extra screening: The records screened between the previous relevant record "
-    "and this one.",
+    extra_screened="Extra screening: The mean number of records screened between the previous "
+    "relevant record and this one.",
 ) | _terms(
     percent,
     late_share="Late in: The share of seeds in which it comes late.",
@@ -159,6 +168,17 @@ CROSSVAL_METRICS = [
     *("precision", "recall", "f1", "accuracy", "auc", "auprc", "am_error", "quadmean_error"),
     *("yield", "burden", "utility", "auc_std", "auprc_std"),
 ]
+RULES = _terms(
+    str,
+    ideal="ideal: Stops the moment the target is reached.",
+    consecutive="consecutive: Stops after a fixed number of irrelevant records in a row.",
+    knee="knee: Stops once the recall curve has bent sharply.",
+    budget="budget: The knee rule, with a limit on reading set by the relevant records found.",
+    hypergeometric="hypergeometric: Stops when a test rejects that recall is below the target.",
+    run_length="run_length: Stops after a run of irrelevant records long enough to bound the "
+    "chance of missing the target.",
+    calibrated="calibrated: Stops at a threshold that met the target on other reviews.",
+)
 GROUP_NAMES = {
     "low": "Low prevalence",
     "mid": "Mid prevalence",
@@ -169,7 +189,7 @@ GROUP_NAMES = {
 
 def term(key: str) -> Term:
     if key.startswith(STOPPING_COST):
-        meaning = "The share screened when that stopping rule fires at that recall target."
+        meaning = "The share screened when that rule stops. Read it beside the rule's reliability."
         return Term(f"Cost of {key.removeprefix(STOPPING_COST)}", percent, meaning)
     return TERMS.get(key) or Term(key.replace("_", " ").capitalize())
 

@@ -31,6 +31,10 @@ def results_of(tables: Tables) -> list[pd.DataFrame]:
     return [tables[name] for name in ("runs", "crossval") if name in tables]
 
 
+def reviews_with_results(tables: Tables) -> set[str]:
+    return {review for table in results_of(tables) for review in table["review"].unique()}
+
+
 def unconverged(tables: Tables) -> pd.DataFrame:
     """The number of fits that did not converge, for each review and setup that has any."""
     counts = []
@@ -45,7 +49,8 @@ def unconverged(tables: Tables) -> pd.DataFrame:
 def notices(tables: Tables) -> Iterator[Notice]:
     if "holes" in tables:
         for kind, holes in tables["holes"].groupby("kind", sort=False):
-            yield Notice(f"{plural(len(holes), 'job')} {HOLES[kind]}: {_some(holes['review'])}.")
+            jobs, reviews = plural(len(holes), "job"), plural(holes["review"].nunique(), "review")
+            yield Notice(f"{jobs} {HOLES[kind]}, on {reviews}: {_some(holes['review'])}.")
     for results in results_of(tables):
         yield from _coverage(results)
     if len(fits := unconverged(tables)):
@@ -59,10 +64,17 @@ def notices(tables: Tables) -> Iterator[Notice]:
             f"records unfound ({_some(short['setup'])}). A mean that needs a recall which some "
             "replay never reached is blank."
         )
+    if "runs" in tables and len(wrong := tables["runs"].query("n_wrongly_excluded > 0")):
+        yield Notice(
+            f"The simulated screener excluded relevant records in {plural(len(wrong), 'replay')}. "
+            "Recall counts a relevant record as found once it is shown."
+        )
     if label := synthetic_label(tables):
         yield Notice(f"{label}: generated data, which says nothing about real screening.", False)
-    if "reviews" in tables and (missing := int(tables["reviews"]["n_missing_abstracts"].sum())):
-        yield Notice(f"{plural(missing, 'record')} without an abstract stayed in.", False)
+    if "reviews" in tables:
+        used = tables["reviews"]["review"].isin(reviews_with_results(tables))
+        if missing := int(tables["reviews"].loc[used, "n_missing_abstracts"].sum()):
+            yield Notice(f"{plural(missing, 'record')} without an abstract stayed in.", False)
 
 
 def figure_note(tables: Tables) -> str:

@@ -14,14 +14,14 @@ from matplotlib.figure import Figure
 
 from screensim.plots import canvas, glossary, notices, sheets
 from screensim.plots.cards import SIDE, review_cards
-from screensim.plots.figures import STOPPING_FIGURES, available, figure
+from screensim.plots.figures import FIGURES, available, figure
 from screensim.plots.fonts import undrawable_letters
 from screensim.plots.glossary import CROSSVAL_METRICS, REPLAY_METRICS
-from screensim.plots.selecting import Tables, filled, has_ranks
+from screensim.plots.selecting import Tables, filled, has_ranks, replay_metrics
 from screensim.plots.sheets import Sheet
 
 FORMATS = ("png", "pdf", "svg")
-SETUPS_WITH_STOPPING_FIGURES = 2
+STOPPING_FIGURES = [name for name in FIGURES if name.startswith("stopping_")]
 
 
 def write_report(tables: Tables, about: Mapping[str, Any], out: Path) -> list[Path]:
@@ -36,9 +36,12 @@ def write_report(tables: Tables, about: Mapping[str, Any], out: Path) -> list[Pa
         images = _save_figures(tables, scratch)
         page = _template().render(about=about, images=images, **_contents(tables))
         (scratch / "report.html").write_text(page, encoding="utf-8")
-        for name in images:
-            for ending in FORMATS:
-                (scratch / f"{name}.{ending}").replace(out / "figures" / f"{name}.{ending}")
+        for name in [*FIGURES, *(f"{name}_2" for name in STOPPING_FIGURES)]:
+            for file in (f"{name}.{ending}" for ending in FORMATS):
+                if name in images:
+                    (scratch / file).replace(out / "figures" / file)
+                else:
+                    (out / "figures" / file).unlink(missing_ok=True)  # From earlier results.
         (scratch / "report.html").replace(out / "report.html")
     return [out / "figures", out / "report.html"]
 
@@ -47,9 +50,8 @@ def _figures(tables: Tables) -> Iterator[tuple[str, Figure]]:
     for name in available(tables):
         yield name, figure(tables, name)
         if name in STOPPING_FIGURES:
-            setups = tables["stop_summary"]["setup"].unique()[1:SETUPS_WITH_STOPPING_FIGURES]
-            for number, setup in enumerate(setups, 2):
-                yield f"{name}_{number}", figure(tables, name, setup=setup)
+            for second in tables["stop_summary"]["setup"].unique()[1:2]:
+                yield f"{name}_2", figure(tables, name, setup=second)
 
 
 def _save_figures(tables: Tables, folder: Path) -> dict[str, str]:
@@ -59,8 +61,9 @@ def _save_figures(tables: Tables, folder: Path) -> dict[str, str]:
         warnings.filterwarnings("ignore", "Glyph .* missing from")  # Said once, below.
         for name, drawn in _figures(tables):
             undrawable |= undrawable_letters(drawn)
-            drawn.get_layout_engine().execute(drawn)
-            drawn.set_layout_engine(None)  # Laying out is slow, and once serves every format.
+            if layout := drawn.get_layout_engine():
+                layout.execute(drawn)  # This is slow, and once serves every format.
+                drawn.set_layout_engine(None)
             for ending in FORMATS:
                 drawn.savefig(folder / f"{name}.{ending}", metadata=_undated(ending))
             svg = base64.b64encode((folder / f"{name}.svg").read_bytes()).decode()
@@ -95,7 +98,7 @@ def _contents(tables: Tables) -> dict[str, Any]:
     contents = {
         "notices": list(notices.notices(tables)),
         "synthetic": notices.synthetic_label(tables),
-        "n_reviews": len({review for table in results for review in table["review"].unique()}),
+        "n_reviews": len(notices.reviews_with_results(tables)),
         "n_setups": len({setup for table in results for setup in table["setup"].unique()}),
         "sheets": dict(_sheets(tables)),
     }
@@ -109,13 +112,17 @@ def _contents(tables: Tables) -> dict[str, Any]:
 
 def _sheets(tables: Tables) -> Iterator[tuple[str, Sheet]]:
     if "holes" in tables:
-        yield "holes", Sheet(tables["holes"], ["review", "setup", "kind", "reason"])
+        holes = tables["holes"].groupby(["kind", "review", "reason"], as_index=False)
+        yield (
+            "holes",
+            Sheet(holes.agg(setups=("setup", "; ".join)), ["kind", "review", "setups", "reason"]),
+        )
     if len(fits := notices.unconverged(tables)):
         yield "unconverged", Sheet(fits, ["review", "setup", "unconverged_fits"])
     if "reviews" in tables:
-        yield "reviews", _reviews_sheet(tables["reviews"])
+        yield from _review_sheets(tables["reviews"])
     if "runs" in tables:
-        metrics = sheets.replay_metrics(tables)
+        metrics = replay_metrics(tables)
         shown = metrics + sheets.shortfall_metrics(tables)
         yield "means", sheets.means_sheet(tables, shown)
         yield "by_review", sheets.review_scores_sheet(tables, shown)
@@ -125,9 +132,7 @@ def _sheets(tables: Tables) -> Iterator[tuple[str, Sheet]]:
     if "stop_summary" in tables:
         yield "stopping", sheets.stopping_sheet(tables)
     if "stragglers" in tables:
-        keys = """review setup record title median_position late_share extra_screened oddity
-            screened_at_100 screened_at_100_without"""
-        yield "stragglers", Sheet(tables["stragglers"], keys.split(), {"review": "", "setup": ""})
+        yield from _straggler_sheets(tables["stragglers"])
     if "crossval" in tables:
         yield "crossval_means", sheets.means_sheet(tables, CROSSVAL_METRICS)
         yield "crossval_by_review", sheets.review_scores_sheet(tables, CROSSVAL_METRICS)
@@ -136,17 +141,27 @@ def _sheets(tables: Tables) -> Iterator[tuple[str, Sheet]]:
             yield "crossval_paired", sheets.paired_sheet(tables, CROSSVAL_METRICS, "auc")
 
 
-def _reviews_sheet(reviews: pd.DataFrame) -> Sheet:
+def _review_sheets(reviews: pd.DataFrame) -> Iterator[tuple[str, Sheet]]:
+    keys = "review group n_records n_relevant prevalence n_missing_abstracts label_source"
+    source = reviews["label_source"].astype(str).mask(reviews["synthetic"], "synthetic")
+    yield "reviews", Sheet(reviews.assign(label_source=source), keys.split())
+    if "notes" in reviews and len(noted := reviews[reviews["notes"].fillna("") != ""]):
+        yield "reading", Sheet(noted, ["review", "notes"])
+
+
+def _straggler_sheets(late: pd.DataFrame) -> Iterator[tuple[str, Sheet]]:
+    filters = {"review": "", "setup": late["setup"].iloc[0]}
+    keys = ["review", "setup", "screened_at_100", "screened_at_100_without"]
+    efforts = late.groupby(keys, observed=True, sort=False).size().reset_index(name="n_stragglers")
+    yield "straggler_efforts", Sheet(efforts, [*keys, "n_stragglers"], filters)
     keys = [
         "review",
-        "group",
-        "n_records",
-        "n_relevant",
-        "prevalence",
-        "n_missing_abstracts",
-        "label_source",
+        "setup",
+        "record",
+        "title",
+        "median_position",
+        "late_share",
+        "extra_screened",
+        "oddity",
     ]
-    if "notes" in reviews and reviews["notes"].fillna("").ne("").any():
-        keys.append("notes")
-    source = reviews["label_source"].astype(str).mask(reviews["synthetic"], "synthetic")
-    return Sheet(reviews.assign(label_source=source), keys)
+    yield "stragglers", Sheet(late.sort_values("extra_screened", ascending=False), keys, filters)

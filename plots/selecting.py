@@ -6,7 +6,7 @@ from typing import TypeAlias
 import pandas as pd
 
 from screensim.errors import ScreensimError
-from screensim.plots.glossary import GROUP_NAMES, STOPPING_COST
+from screensim.plots.glossary import GROUP_NAMES, REPLAY_METRICS, STOPPING_COST
 
 Tables: TypeAlias = Mapping[str, pd.DataFrame]
 USUAL_TARGET = 0.95
@@ -47,15 +47,22 @@ def has_ranks(tables: Tables, metrics: Sequence[str]) -> bool:
 
 
 def main_target(stops: pd.DataFrame) -> float:
-    targets = stops["target"].unique()
+    """The target that summaries start from, among those of the first setup."""
+    targets = stops.loc[stops["setup"] == stops["setup"].iloc[0], "target"].unique()
     return USUAL_TARGET if USUAL_TARGET in targets else float(targets.max())
 
 
-def stopping_metrics(table: pd.DataFrame, target: float) -> list[str]:
-    """The stopping costs to show beside other metrics: a rule that misses looks cheap."""
-    known = table.loc[table["mean"].notna(), "metric"].unique()
-    starts = tuple(STOPPING_COST + rule for rule in RELIABLE_RULES)
-    return [name for name in known if name.startswith(starts) and name.endswith(f" {target:g}")]
+def replay_metrics(tables: Tables) -> list[str]:
+    """The metrics by which setups are compared.
+
+    The costs of other stopping rules are left to the CSV files: a rule that misses looks cheap.
+    """
+    if "stop_summary" not in tables:
+        return REPLAY_METRICS
+    known = tables["method_summary"].dropna(subset="mean")["metric"].unique()
+    rules = tuple(STOPPING_COST + rule for rule in RELIABLE_RULES)
+    target = f" {main_target(tables['stop_summary']):g}"
+    return REPLAY_METRICS + [n for n in known if n.startswith(rules) and n.endswith(target)]
 
 
 def rule_labels(summary: pd.DataFrame) -> pd.Series:

@@ -7,9 +7,8 @@ from typing import Any, NamedTuple
 
 import pandas as pd
 
-from screensim.plots import glossary
-from screensim.plots.glossary import GROUP_NAMES, Term, plural, term
-from screensim.plots.selecting import Tables, groups_of, main_target, rule_labels, stopping_metrics
+from screensim.plots.glossary import GROUP_NAMES, RULES, Term, plural, term
+from screensim.plots.selecting import Tables, groups_of, main_target, rule_labels
 
 BLANK = "–"
 UNTESTED = "not tested"
@@ -37,9 +36,11 @@ class Sheet:
 
     @property
     def defined(self) -> list[Term]:
-        """The terms that a reader meets here: the columns, and the metrics that rows are about."""
+        """The terms that a reader meets here: the columns, and what the rows are about."""
         metrics = self.frame["metric"].unique() if "metric" in self.keys else []
-        return [*self.terms, *map(term, metrics)]
+        rules = self.frame["rule"].str.extract(r"(\w+)")[0].unique() if "rule" in self.keys else []
+        described = [RULES[rule] for rule in rules if rule in RULES]
+        return [*self.terms, *map(term, metrics), *described]
 
     @property
     def numeric(self) -> list[bool]:
@@ -63,21 +64,15 @@ def _cell(row: dict[str, Any], key: str) -> Cell:
     return Cell(text, float(value) if isinstance(value, Real) else None)
 
 
-def replay_metrics(tables: Tables) -> list[str]:
-    """The metrics by which replays are compared."""
-    metrics = list(glossary.REPLAY_METRICS)
-    if "stop_summary" in tables:
-        metrics += stopping_metrics(tables["method_summary"], main_target(tables["stop_summary"]))
-    return metrics
-
-
 def headline_metric(tables: Tables) -> str:
     """Outlier filters aim at the last relevant record; other setups are judged at 95% recall."""
     return "screened_at_100" if tables["runs"]["outliers"].nunique() > 1 else "screened_at_95"
 
 
 def shortfall_metrics(tables: Tables) -> list[str]:
-    return ["share_screened", "n_missed"] if tables["runs"]["n_missed"].any() else []
+    """Shown beside the effort whenever relevant records were lost."""
+    lost = [name for name in ("n_missed", "n_wrongly_excluded") if tables["runs"][name].any()]
+    return ["share_screened", *lost] if "n_missed" in lost else lost
 
 
 def _in_groups(table: pd.DataFrame) -> pd.DataFrame:
@@ -101,6 +96,7 @@ def means_sheet(tables: Tables, metrics: Sequence[str]) -> Sheet:
 def review_scores_sheet(tables: Tables, metrics: Sequence[str]) -> Sheet:
     keys = ["review", "group", "setup"]
     frame = _metrics_across(tables["review_scores"], keys, "value", metrics)
+    frame = frame.sort_values("review", kind="stable")
     return Sheet(frame, [*keys, *metrics], dict.fromkeys(keys, ""))
 
 
@@ -123,7 +119,7 @@ def _ranks_text(rows: pd.DataFrame, separator: str) -> str:
     ranks, setups = rows["rank_group"].fillna(0).to_numpy(), rows["setup"].to_numpy()
     if not ranks.any():
         return UNTESTED
-    lines = ["no significant difference"]
+    lines = ["no difference found"]
     if ranks.max() > 1:
         shown = range(1, min(ranks.max(), RANKS_SHOWN) + 1)
         lines = [f"{rank}: {separator.join(setups[ranks == rank])}" for rank in shown]
@@ -156,10 +152,10 @@ def stopping_sheet(tables: Tables) -> Sheet:
         note=note.mask(summary["n_blank"] > 0, blanks + " replays: " + summary["note"]),
     )
     keys = """group setup target rule n_reviews reliability stop_recall worst_recall cost
-        pooled_cost overshoot loss_r loss_e loss_er fired note"""
+        pooled_cost overshoot loss_r loss_e loss_er fired"""
     filters = {
         "group": groups_of(summary)[-1],
         "setup": summary["setup"].iloc[0],
         "target": term("target").write(main_target(summary)),
     }
-    return Sheet(frame, keys.split(), filters)
+    return Sheet(frame, keys.split() + ["note"] * bool(frame["note"].ne("").any()), filters)

@@ -14,19 +14,25 @@ function sortBy(table, heading) {
 }
 
 function addFilters(sheet) {
-  const rows = [...sheet.querySelectorAll("tbody tr")];
+  const table = sheet.querySelector("table");
+  const rows = [...table.tBodies[0].rows];
   const filters = [];
   const apply = () => {
     for (const row of rows) {
       row.hidden = filters.some(([column, menu]) => menu.value && menu.value !== row.cells[column].textContent);
     }
+    // The menu above already shows what a filtered column would repeat in every row.
+    for (const row of table.rows) {
+      for (const [column, menu] of filters) row.cells[column].hidden = Boolean(menu.value);
+    }
   };
-  for (const heading of sheet.querySelectorAll("th[data-filter]")) {
+  for (const heading of table.querySelectorAll("th[data-filter]")) {
+    const first = heading.dataset.filter;
     const values = new Set(rows.map((row) => row.cells[heading.cellIndex].textContent));
-    if (values.size < 2) continue;
+    if (values.size < 2 && !first) continue;
     const menu = document.createElement("select");
-    menu.add(new Option("(no filter)", ""));
-    for (const value of values) menu.add(new Option(value, value, false, value === heading.dataset.filter));
+    menu.add(new Option("(each)", ""));
+    for (const value of values) menu.add(new Option(value, value, false, value === first));
     menu.addEventListener("change", apply);
     const label = document.createElement("label");
     label.append(`${heading.textContent} `, menu);

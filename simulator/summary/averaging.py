@@ -41,10 +41,3 @@ def in_group_order(table: pd.DataFrame) -> pd.DataFrame:
 def with_overall(table: pd.DataFrame) -> pd.DataFrame:
     """Each row twice: under its prevalence group, and under the group of all reviews."""
     return in_group_order(pd.concat([table, table.assign(group=OVERALL)]))
-
-
-def in_setup_order(table: pd.DataFrame, setups: Sequence[str]) -> pd.DataFrame:
-    place = {setup: i for i, setup in enumerate(setups)}
-    return table.sort_values(
-        "setup", key=lambda names: names.map(place), kind="stable", ignore_index=True
-    )

@@ -13,6 +13,7 @@ REPLAY_METRICS = [
     "screened_at_100_batch",
     "share_screened",
     "n_missed",
+    "n_wrongly_excluded",
 ]
 DEVIATIONS = ["auc", "auprc"]
 HIGHER_IS_BETTER = {
@@ -29,7 +30,9 @@ def stopping_scores(stops: pd.DataFrame) -> pd.DataFrame:
     """The cost of each rule that a reviewer could use, as the metric `cost: RULE at TARGET`."""
     usable = stops[~stops["hindsight"].astype(bool)]
     targets = usable["target"].map("{:g}".format).astype(str)
-    metric = "cost: " + usable["rule"].astype(str) + " at " + targets
+    rules = usable["rule"].astype(str)
+    in_sample = rules.isin(rules[usable["in_sample"].astype(bool)])
+    metric = "cost: " + rules.mask(in_sample, rules + " (in sample)") + " at " + targets
     return _over_seeds(usable[KEYS].assign(metric=metric, value=usable["cost"]))
 
 

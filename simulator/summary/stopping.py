@@ -5,7 +5,7 @@ import pandas as pd
 from scipy.special import betaincinv
 
 from screensim.arrays import Floats
-from screensim.simulator.summary.averaging import plain, shared_reviews, strict_mean, with_overall
+from screensim.simulator.summary.averaging import plain, strict_mean, with_overall
 
 RULE_KEYS = ["method", "setup", "rule", "target"]
 AVERAGED = [
@@ -26,9 +26,20 @@ def reliability_interval(reliability: Floats, n_reviews: Floats) -> tuple[Floats
     return low, high
 
 
+def with_unscored_replays(stops: pd.DataFrame, runs: pd.DataFrame) -> pd.DataFrame:
+    """Adds a blank row wherever a rule was scored on only some of a setup's replays."""
+    rules = stops[["setup", "rule", "target", "hindsight"]].drop_duplicates()
+    wanted = runs[["review", "group", "method", "setup", "seed"]].merge(rules, on="setup")
+    stops = wanted.merge(stops, "left", list(wanted), indicator="source")
+    return stops.assign(
+        note=stops["note"].mask(stops["source"] == "left_only", "it was not asked for"),
+        in_sample=stops["in_sample"].eq(True),
+    )
+
+
 def summarise_stops(stops: pd.DataFrame) -> pd.DataFrame:
     """One row for each prevalence group (and all), setup, rule and target."""
-    replays = with_overall(shared_reviews(plain(stops)))
+    replays = with_overall(plain(stops))
     keys = ["group", *RULE_KEYS]
     reviews = strict_mean(replays, [*keys, "review"], AVERAGED).reset_index()
     table = strict_mean(reviews, keys, AVERAGED)

@@ -8,7 +8,7 @@ from itertools import zip_longest
 from screensim.plots import sheets
 from screensim.plots.glossary import CROSSVAL_METRICS, REPLAY_METRICS, plural
 from screensim.plots.notices import notices
-from screensim.plots.selecting import Tables, filled, has_ranks, main_target
+from screensim.plots.selecting import Tables, filled, has_ranks, main_target, replay_metrics
 from screensim.plots.sheets import Sheet
 from screensim.simulator.summary.tables import summarise
 
@@ -19,7 +19,7 @@ MOST_ROWS = 16  # Longer tables show only the rows for all reviews together.
 def terminal_summary(tables: Tables) -> str:
     """The text for a study's tables, to which the derived ones are added if they are absent."""
     tables = filled(tables if "method_summary" in tables else {**tables, **summarise(tables)})
-    parts = []
+    parts: list[str] = []
     if "runs" in tables:
         parts += _replays(tables)
     if "crossval" in tables:
@@ -42,7 +42,7 @@ def _replays(tables: Tables) -> Iterator[str]:
         _shortened(means),
     )
     if has_ranks(tables, REPLAY_METRICS):
-        yield _ranks(tables, sheets.replay_metrics(tables))
+        yield _ranks(tables, replay_metrics(tables))
         metric = sheets.headline_metric(tables)
         tests = _shortened(sheets.paired_sheet(tables, [metric], metric))
         keys = ["group", "setup", "mean", "ratio", "p_adjusted", "n_missed"]
@@ -80,7 +80,7 @@ def _ranks(tables: Tables, metrics: list[str]) -> str:
     tested = [key for key in sheet.keys if sheet.frame[key].ne(sheets.UNTESTED).any()]
     sheet = replace(sheet, keys=tested[:4])  # With all three groups, "all" does not fit.
     title = "Rank groups, best first. Setups in a rank do not differ significantly from its first."
-    return _table(title, sheet, cell_width=WIDTH // len(sheet.keys))
+    return _table(title, sheet, cell_width=WIDTH // len(sheet.keys) - 2)
 
 
 def _shortened(sheet: Sheet) -> Sheet:
@@ -102,7 +102,9 @@ def _table(title: str, sheet: Sheet, cell_width: int = WIDTH) -> str:
     lines.insert(1, tuple("-" * width for width in widths))
     aligns = [str.rjust if numeric else str.ljust for numeric in sheet.numeric]
     text = [
-        "  ".join(align(*part) for align, *part in zip(aligns, line, widths, strict=True)).rstrip()
+        "  ".join(
+            align(part, width) for align, part, width in zip(aligns, line, widths, strict=True)
+        ).rstrip()
         for line in lines
     ]
     return "\n".join([_wrapped(title), *text])

@@ -21,6 +21,7 @@ def one_replay(keys, n, n_relevant, skill, rng):
         "n_relevant": n_relevant,
         "n_screened": n,
         "n_missed": 0,
+        "n_wrongly_excluded": 0,
         "screened_at_95": at_95 / n,
         "screened_at_100": at[-1] / n,
         "screened_at_100_batch": at[-1] / n,

@@ -8,6 +8,7 @@ from scipy import stats
 from screensim.plots.glossary import percent_down
 from screensim.plots.stopping import frontier
 from screensim.simulator.summary.stopping import reliability_interval, summarise_stops
+from screensim.simulator.summary.tables import summarise
 from screensim.simulator.summary.terminal import terminal_summary
 
 
@@ -92,3 +93,11 @@ def test_a_recall_just_short_of_the_target_is_not_rounded_up_to_it():
         "99.9%",
         "100.0%",
     ]
+
+
+def test_a_rule_scored_on_only_some_reviews_is_blank_where_it_is_incomplete(make_tables):
+    tables = make_tables()
+    tables["stops"] = tables["stops"].query("not (rule == 'consecutive' and review == 'a')")
+    rows = summarise(tables)["stop_summary"].query("rule == 'consecutive' and setup == 'm7'")
+    assert rows.set_index("group")["n_blank"].to_dict() == {"low": 2, "mid": 0, "high": 0, "all": 2}
+    assert rows["cost"].isna().tolist() == [True, False, False, True]
