@@ -6,6 +6,7 @@ from typing import TYPE_CHECKING, Any
 if TYPE_CHECKING:
     from screensim.errors import ScreensimError
     from screensim.simulator.features import similar_words
+    from screensim.simulator.rating import rate
     from screensim.simulator.reading.load import load_review
     from screensim.simulator.reading.synthetic import synthetic_review
     from screensim.simulator.review import Review
@@ -19,6 +20,7 @@ __all__ = [
     "crossval",
     "load_results",
     "load_review",
+    "rate",
     "similar_words",
     "simulate",
     "synthetic_review",
@@ -32,6 +34,7 @@ _MODULES = {
     "crossval": "simulator.study.calls",
     "load_results": "simulator.study.results",
     "load_review": "simulator.reading.load",
+    "rate": "simulator.rating",
     "similar_words": "simulator.features",
     "simulate": "simulator.study.calls",
     "synthetic_review": "simulator.reading.synthetic",

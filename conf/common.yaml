@@ -1,6 +1,7 @@
 # Hydra's own settings, for every command. Results go to `out` alone.
 defaults:
   - _self_
+  - override /hydra/hydra_logging: none
 
 hydra:
   output_subdir: null

@@ -12,7 +12,7 @@ from hydra._internal.utils import get_args_parser
 
 from screensim.errors import ScreensimError
 from screensim.simulator.config.compose import Composer, Settings
-from screensim.simulator.config.overrides import fix_overrides
+from screensim.simulator.config.overrides import fix_overrides, product
 
 
 @dataclass(frozen=True)
@@ -38,7 +38,9 @@ def parse_arguments(command: str, schema: type, argv: list[str]) -> Arguments:
     composer = Composer(command, schema, flags.config_dir)
     overrides = fix_overrides(command, flags.overrides, flags.multirun)
     if flags.help or flags.hydra_help or flags.cfg or flags.info:
-        _let_hydra_answer(composer, flags, argv, overrides)
+        _let_hydra_answer(
+            composer, flags, argv, product(overrides)[0] if flags.multirun else overrides
+        )
     return Arguments(composer, overrides, flags.multirun)
 
 

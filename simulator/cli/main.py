@@ -1,5 +1,7 @@
 """The screensim command: finds the subcommand, and turns errors into messages."""
 
+import atexit
+import gc
 import sys
 from importlib import import_module
 
@@ -29,7 +31,12 @@ screensim COMMAND --help lists a command's settings."""
 
 
 def main(argv: list[str] | None = None) -> int:
-    command, *arguments = (sys.argv[1:] if argv is None else argv) or ["--help"]
+    if argv is None:
+        # Otherwise much of a short run goes on searching the imported libraries for garbage.
+        gc.set_threshold(200_000)
+        atexit.register(gc.freeze)
+        argv = sys.argv[1:]
+    command, *arguments = argv or ["--help"]
     if command in ("-h", "--help"):
         lines = [f"  {name:<10} {job}" for name, job in COMMANDS.items()]
         print(USAGE.format(commands="\n".join(lines)))

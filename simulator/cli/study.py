@@ -13,13 +13,14 @@ from screensim.simulator.cli.sweep import expand
 if TYPE_CHECKING:
     from screensim.simulator.study.results import Results
 
+_MOST_NOTES = 5
+
 
 def run_command(command: str, schema: type, argv: list[str]) -> int:
     arguments = parse_arguments(command, schema, argv)
     sweep = expand(arguments)
     # Only now, so that --help and mistakes do not wait for the numerical libraries.
     from screensim.simulator.study.launchers import launcher_for
-    from screensim.simulator.study.problems import what_was_asked
     from screensim.simulator.study.study import Request, plan_study, run_study
 
     config = sweep[0].config
@@ -32,8 +33,7 @@ def run_command(command: str, schema: type, argv: list[str]) -> int:
     except KeyboardInterrupt:
         again = shlex.quote(f"out={out}")
         raise KeyboardInterrupt(f"The same command with {again} goes on from here.") from None
-    own = [about for about in results.requests if about["id"] == plan.request]
-    kinds = [one.kind for one in what_was_asked(results.parts, own)]
+    kinds = [one.kind for one in results.asked if one.request == plan.request]
     if "failed" in kinds:
         print(f"Error: {kinds.count('failed')} of {len(kinds)} jobs failed.", file=sys.stderr)
     elif all(kinds):
@@ -48,28 +48,30 @@ def finish(out: Path, report: bool) -> "Results":
     results, paths = write_outputs(out, report)
     if not (results.runs.empty and results.crossval.empty):
         print(results)
-    for review in results.reviews.itertuples():
-        if review.notes:
-            print(textwrap.fill(f"{review.review}: {review.notes}", 100, subsequent_indent="  "))
+    notes = [f"{row.review}: {row.notes}" for row in results.reviews.itertuples() if row.notes]
+    if len(notes) > _MOST_NOTES:
+        notes[_MOST_NOTES - 1 :] = [f"reviews.csv has the notes on reading all {len(notes)} files."]
+    for note in notes:
+        print(_wrapped(note))
+    _show_problems(results)
+    names = [path.name + "/" * path.is_dir() for path in paths]
+    print("\n" + _wrapped(f"Wrote to {out}: {', '.join(names)}"))
+    if (page := out / "report.html").exists():
+        print(f"Open {page}" if page in paths else f"`screensim report` will redraw {page}.")
+    return results
+
+
+def _show_problems(results: "Results") -> None:
     setups = defaultdict(list)
     for review, setup, kind, reason in results.problems.itertuples(index=False):
         setups[kind, review, reason].append(setup)
     for (kind, review, reason), labels in sorted(setups.items()):
+        which = "" if len(labels) == len(results.configs) else f" ({'; '.join(labels)})"
         stream = sys.stderr if kind == "failed" else sys.stdout
-        print(f"{kind.capitalize()}: {review} ({'; '.join(labels)}): {reason}", file=stream)
-    names = dict.fromkeys(path.relative_to(out).parts[0] for path in paths)
-    listed = ", ".join(name + "/" * (out / name).is_dir() for name in names)
-    print(
-        "\n"
-        + textwrap.fill(
-            f"Wrote to {out}: {listed}",
-            100,
-            subsequent_indent="  ",
-            break_long_words=False,
-            break_on_hyphens=False,
-        )
+        print(f"{kind.capitalize()}: {review}{which}: {reason}", file=stream)
+
+
+def _wrapped(text: str) -> str:
+    return textwrap.fill(
+        text, 100, subsequent_indent="  ", break_long_words=False, break_on_hyphens=False
     )
-    if (page := out / "report.html").exists():
-        stale = f"{page} was not redrawn; `screensim report` does that."
-        print(f"Open {page}" if page in paths else stale)
-    return results

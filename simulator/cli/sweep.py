@@ -1,12 +1,9 @@
 """Expanding a command's overrides into the settings of each job of its sweep."""
 
-from hydra._internal.core_plugins.basic_sweeper import BasicSweeper
-from hydra.core.override_parser.overrides_parser import OverridesParser
-from hydra.errors import HydraException
-
 from screensim.errors import ScreensimError
 from screensim.simulator.cli.arguments import Arguments
 from screensim.simulator.config.compose import Settings
+from screensim.simulator.config.overrides import product
 
 _WHOLE_STUDY = ("review", "out", "report", "workers", "group_cuts")
 
@@ -18,25 +15,14 @@ def expand(arguments: Arguments) -> list[Settings]:
     """
     composer = arguments.composer
     sweep = []
-    for overrides in _product(arguments.overrides) if arguments.sweep else [arguments.overrides]:
+    for overrides in product(arguments.overrides) if arguments.sweep else [arguments.overrides]:
         settings = composer.settings(overrides)
         # An experiment may sweep keys too, unless the command line sets them.
         typed = {text.partition("=")[0] for text in overrides}
         params = settings.hydra.sweeper.get("params") or {}
         more = [f"{key}={values}" for key, values in params.items() if key not in typed]
-        sweep += [composer.settings([*overrides, *extra]) for extra in _product(more)]
+        sweep += [composer.settings([*overrides, *extra]) for extra in product(more)]
     for key in _WHOLE_STUDY:
         if any(getattr(one.config, key) != getattr(sweep[0].config, key) for one in sweep):
             raise ScreensimError(f"{key} is the same for a whole study, so it cannot be swept.")
     return sweep
-
-
-def _product(overrides: list[str]) -> list[list[str]]:
-    try:
-        parsed = OverridesParser.create().parse_overrides(overrides)
-        (jobs,) = BasicSweeper.split_arguments(parsed, None)
-    except HydraException as error:
-        raise ScreensimError(str(error).partition("\n")[0]) from error
-    if not jobs:
-        raise ScreensimError("The sweep is empty.")
-    return list(jobs)

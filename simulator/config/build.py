@@ -6,7 +6,7 @@ from pathlib import Path
 from typing import Any
 
 from hydra.errors import InstantiationException
-from hydra.utils import instantiate
+from hydra.utils import get_object, instantiate
 
 from screensim.errors import ScreensimError
 
@@ -22,9 +22,17 @@ def build(key: str, node: Any) -> Any:
     if (here := str(Path.cwd())) not in sys.path:
         sys.path.append(here)  # Last, so that a user's random.py cannot hide a library.
     try:
-        return instantiate(dict(node), _convert_="all")
-    except InstantiationException as error:
+        return _instantiate(dict(node))
+    except (InstantiationException, ImportError, TypeError, ValueError) as error:
         cause: BaseException = error
         while cause.__cause__ and not isinstance(cause, ScreensimError):
             cause = cause.__cause__
         raise ScreensimError(f"{key}: cannot make {node['_target_']}: {cause}") from error
+
+
+def _instantiate(node: dict[str, Any]) -> Any:
+    values = {key: value for key, value in node.items() if key != "_target_"}
+    flat = not any(key[0] == "_" or isinstance(v, dict | list) for key, v in values.items())
+    if flat and str(node["_target_"]).startswith("screensim."):
+        return get_object(node["_target_"])(**values)  # Hydra would take longer than a replay.
+    return instantiate(node, _convert_="all")

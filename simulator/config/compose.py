@@ -1,8 +1,9 @@
 """Composing a command's settings from conf/ and a list of Hydra overrides."""
 
 import difflib
+import json
 import re
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass, fields
 from functools import cache, lru_cache
@@ -18,6 +19,7 @@ from hydra.errors import HydraException, MissingConfigException
 from hydra.types import RunMode
 from omegaconf import DictConfig, OmegaConf, open_dict
 from omegaconf.errors import MissingMandatoryValue, OmegaConfBaseException
+from yaml import YAMLError
 
 from screensim.errors import ScreensimError
 
@@ -54,9 +56,11 @@ class Composer:
     def settings(self, overrides: Sequence[str]) -> Settings:
         return _settings(self, tuple(overrides))
 
-    def option(self, group: str, name: str) -> dict[str, Any]:
-        """The contents of one option, such as conf/stop/consecutive.yaml."""
-        return _option(self, group, name)
+    def updated(self, section: Any, values: Mapping[str, Any]) -> Any:
+        """A copy of a typed section, such as `start`, with other values. Quicker than composing."""
+        plain = json.loads(json.dumps(dict(values), default=lambda array: array.tolist()))
+        with self._plain_errors():
+            return OmegaConf.to_object(OmegaConf.merge(section, plain))
 
     def options(self, group: str) -> list[str]:
         return sorted(self.loader.get_group_options(group))
@@ -65,7 +69,9 @@ class Composer:
     def _plain_errors(self) -> Iterator[None]:
         try:
             yield
-        except (HydraException, OmegaConfBaseException) as error:
+        except ScreensimError:
+            raise
+        except (HydraException, OmegaConfBaseException, ValueError, YAMLError) as error:
             raise ScreensimError(self._explain(error)) from error
 
     def _explain(self, error: BaseException) -> str:
@@ -121,19 +127,13 @@ def _settings(composer: Composer, overrides: tuple[str, ...]) -> Settings:
         raise ScreensimError(f"{composer.command} has no key '{min(strays)}'.")
     changed: list[str] = []
     if "method" in names:
-        preset = composer.loader.repository.load_config(f"method/{names['method']}")
-        chosen = {item.group.lstrip("/"): item.value for item in preset.defaults_list}  # type: ignore
-        for group in ("features", "learner"):
+        load: Any = composer.loader.repository.load_config
+        preset = load(f"method/{names['method']}").defaults_list
+        chosen = {item.group.lstrip("/"): item.value for item in preset if item.is_override()}
+        for group in [group for group in ("features", "learner") if group in names]:
             if chosen.get(group, names[group]) != names[group]:
                 names["method"] += f"+{names[group]}"
-            original = composer.option(group, names[group])
+            original: Any = OmegaConf.to_container(load(f"{group}/{names[group]}").config)
             values = getattr(config, group).items()
             changed += [f"{group}.{key}" for key, value in values if original.get(key) != value]
     return Settings(config, names, tuple(changed), hydra)
-
-
-@cache
-def _option(composer: Composer, group: str, name: str) -> dict[str, Any]:
-    with composer._plain_errors():
-        raw = composer.loader.load_configuration(f"{group}/{name}", [], RunMode.RUN)
-        return OmegaConf.to_container(raw[group]) if group in raw else {}  # type: ignore[return-value]

@@ -5,11 +5,13 @@ import re
 from collections.abc import Mapping, Sequence
 from typing import Any
 
+from hydra._internal.core_plugins.basic_sweeper import BasicSweeper
 from hydra.core.override_parser.overrides_parser import OverridesParser
 from hydra.core.override_parser.types import Quote, QuotedString
 from hydra.errors import HydraException
 
 from screensim.errors import ScreensimError
+from screensim.simulator.config.compose import GROUPS
 
 # The last parts of the keys whose values are paths. Those in PATH_LISTS take several at once.
 PATH_LISTS = {"review", "corpus", "included", "excluded", "excluded_full_text"}
@@ -39,10 +41,14 @@ def fix_overrides(command: str, typed: Sequence[str], sweep: bool = False) -> li
     for key, equals, value in pairs:
         if not equals and not key.startswith("~"):
             raise ScreensimError(f"'{key}' is not KEY=VALUE. A file is named as review={key}")
+        if key.lstrip("~") in ("method", *GROUPS) and (key[0] == "~" or value[:1] == "["):
+            raise ScreensimError(f"{key} takes one option. To sweep, use -m {key}=first,second.")
         if key.lstrip("+") == "experiment":
             key, value = "+experiment", ",".join(f"{command}/{name}" for name in value.split(","))
         elif key.lstrip("+").rpartition(".")[2] in PATHS and not key.startswith("hydra"):
             value = _paths(key, value, sweep)
+        elif key == "method":
+            value = ",".join(map(literal, value.split(","))) if value[:1].isdigit() else value
         elif equals and not _parses(value):
             value = literal(value)
         if key.startswith(tuple(custom)):
@@ -51,12 +57,26 @@ def fix_overrides(command: str, typed: Sequence[str], sweep: bool = False) -> li
     return fixed
 
 
+def product(overrides: list[str]) -> list[list[str]]:
+    """The overrides of each job of a sweep."""
+    try:
+        parsed = OverridesParser.create().parse_overrides(overrides)
+        (jobs,) = BasicSweeper.split_arguments(parsed, None)
+    except HydraException as error:
+        raise ScreensimError(str(error).partition("\n")[0]) from error
+    if not jobs:
+        raise ScreensimError("The sweep is empty.")
+    return list(jobs)
+
+
 def _paths(key: str, value: str, sweep: bool) -> str:
+    if key == "out" and not re.fullmatch(r"null|'.*'|\".*\"", value):
+        return literal(os.path.expanduser(value))  # noqa: PTH111
     if not _exists(value) and re.fullmatch(r"null|\[.*\]|'.*'|\".*\"", value) and _parses(value):
         return value  # Already in Hydra's grammar.
     if not _exists(value) and value.startswith("[") and value.endswith("]"):
         return literal([os.path.expanduser(path) for path in _split(value[1:-1])])  # noqa: PTH111
-    paths = [value] if key == "out" else _split(value)
+    paths = _split(value)
     if not sweep and not all(map(_exists, paths)):
         paths = [value]
     quoted = [literal(os.path.expanduser(path)) for path in paths]  # noqa: PTH111

@@ -15,9 +15,9 @@ from screensim.simulator.config.compose import GROUPS, Composer, Settings
 from screensim.simulator.config.overrides import literal
 from screensim.simulator.config.schema import CrossvalConfig, SimulateConfig
 from screensim.simulator.reading.load import load_review
+from screensim.simulator.replay.protocol import Start
 from screensim.simulator.review import Review
 from screensim.simulator.study.outputs import write_outputs
-from screensim.simulator.study.problems import what_was_asked
 from screensim.simulator.study.results import Results
 from screensim.simulator.study.study import Request, plan_study, run_study
 
@@ -28,7 +28,7 @@ def simulate(review: Any = None, **keys: Any) -> Results:
     `review` is a `Review`, a DataFrame, anything that the command takes, or a list of those. The
     keywords are the command's keys, such as `method="elas_u4"`, `repeats=10` or
     `start={"records": [12, 40]}`. `features`, `learner`, `query`, `outliers`, `stop` and each of
-    `rules` may be an option's name or an object. A list of names, but for `rules`, is a sweep.
+    `rules` may be an option's name or an object. A list of methods, options or batches is a sweep.
     """
     return _call(Composer("simulate", SimulateConfig), review, keys)
 
@@ -49,8 +49,7 @@ def _call(composer: Composer, review: Any, keys: dict[str, Any]) -> Results:
     plan = plan_study(request)
     store = run_study(request, plan, out)
     results = write_outputs(out, config.report)[0] if out else Results(store.parts)
-    own = [about for about in results.requests if about["id"] == plan.request]
-    asked = list(what_was_asked(results.parts, own))
+    asked = [one for one in results.asked if one.request == plan.request]
     problems = [f"{one.job['name']} {one.kind}: {one.reason}" for one in asked if one.kind]
     if len(problems) == len(asked):
         raise ScreensimError("\n".join(dict.fromkeys(problems)))
@@ -60,7 +59,7 @@ def _call(composer: Composer, review: Any, keys: dict[str, Any]) -> Results:
 
 
 def _expand(keys: dict[str, Any]) -> Iterator[dict[str, Any]]:
-    for key in ("method", *GROUPS):
+    for key in ("method", *GROUPS, "batch", "batch_growth", "miss_rate", "false_alarm_rate"):
         if isinstance(keys.get(key), list | tuple):
             if not keys[key]:
                 raise ScreensimError(f"{key} is an empty list.")
@@ -78,6 +77,8 @@ def _settings(composer: Composer, review: Any, keys: dict[str, Any]) -> Settings
             direct[key] = operator.index(value)
         elif key == "out":
             direct[key] = value and str(Path(value).expanduser())
+        elif key == "start" and isinstance(value, Mapping | Start):
+            direct[key] = value
         elif key == "experiment":
             overrides.append(f"+experiment={composer.command}/{value}")
         elif key == "rules":
@@ -97,6 +98,8 @@ def _settings(composer: Composer, review: Any, keys: dict[str, Any]) -> Settings
         raise ScreensimError(f"{composer.command} has no key '{min(strays)}'.")
     if "rules" in direct:
         direct["rules"] = settings.config.rules | direct["rules"]
+    if isinstance(direct.get("start"), Mapping):
+        direct["start"] = composer.updated(settings.config.start, direct["start"])
     if review is not None:
         reviews = review if isinstance(review, list | tuple) else [review]
         direct["review"] = [_review(one, settings.config.read) for one in reviews]

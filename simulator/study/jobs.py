@@ -93,7 +93,7 @@ def _add_outcome(
 
 def _record(job: Job, review: Review) -> dict[str, Any]:
     return {
-        "id": digest([review.name, review.data_hash, job.read]),
+        "id": digest([review.name, review.data_hash]),
         "name": review.name,
         "source": job.source or review.name,
         "path": job.source and full_path(job.source),

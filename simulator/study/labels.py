@@ -15,6 +15,11 @@ def setup_keys(setups: Iterable[Record]) -> dict[str, dict[str, Any]]:
     values = {key: _flat(setup["config"]) for key, setup in by_id.items()}
     shown = {key: _telling_keys(setup, by_id, values) for key, setup in by_id.items()}
     columns = list(dict.fromkeys(name for names in shown.values() for name in names))
+    for name in columns:  # A column holds one type, so J=auto,2 is text throughout.
+        rows = [row for row in values.values() if row.get(name) is not None]
+        if len({float if type(row[name]) is int else type(row[name]) for row in rows}) > 1:
+            for row in rows:
+                row[name] = str(row[name])
     stops = any(setup["names"].get("stop", "none") != "none" for setup in by_id.values())
     keys = {}
     for key, setup in by_id.items():

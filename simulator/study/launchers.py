@@ -39,6 +39,8 @@ def _launch(
         config=config,
     )
     overrides = [[f"review={literal(job.source)}", folder] for job in plan.jobs]
+    name = config.hydra.runtime.choices["hydra/launcher"]
+    print(f"Handing {len(overrides)} jobs to {name}, and waiting for them.", file=sys.stderr)
     try:
         for returned in launcher.launch(overrides, initial_job_idx=0):
             returned.return_value  # noqa: B018 (raises what the job raised)

@@ -40,8 +40,7 @@ def write_outputs(out: Path, report: bool) -> tuple[Results, list[Path]]:
                 continue
             if name in _LARGE:
                 with atomic_path(path) as scratch:
-                    mixed = [column for column in table if "." in column]
-                    table.astype(dict.fromkeys(mixed, "str")).to_parquet(scratch, index=False)
+                    table.to_parquet(scratch, index=False)
             else:
                 write_csv(table, path)
             paths.append(path)

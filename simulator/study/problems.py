@@ -12,6 +12,7 @@ UNFINISHED = "Not finished. The same command with the same out goes on from here
 class Asked(NamedTuple):
     """One review under one setup. `kind` is "left out", "failed", or "" if all is there."""
 
+    request: str
     job: dict[str, Any]
     review: dict[str, Any] | None  # None unless the job read it and ran to its end.
     setup: str
@@ -24,48 +25,58 @@ def requests_in(parts: Sequence[Part]) -> list[dict[str, Any]]:
     return sorted((p.about for p in parts if p.kind == "request"), key=lambda about: about["time"])
 
 
-def what_was_asked(parts: Sequence[Part], requests: Sequence[dict[str, Any]]) -> Iterator[Asked]:
+def what_was_asked(parts: Sequence[Part]) -> Iterator[Asked]:
+    """Judged by the results that are there, so a killed job or a lost file shows too."""
     outcomes = {(p.about["request"], p.about["job"]): p.about for p in parts if p.kind == "outcome"}
-    seeds = defaultdict(set)
-    for part in parts:
-        if part.kind in ("replays", "folds"):
-            review, setup = part.about["review"], part.about["setup"]["id"]
-            for key in (review["id"], _file(review)):
-                seeds[key, setup].update(part.table["seed"].to_pylist())
-    for request in requests:
+    seeds = _seeds_done(parts)
+    for request in requests_in(parts):
         for index, job in enumerate(request["jobs"]):
             outcome = outcomes.get((request["id"], index), {"review": None, "problems": {}})
             review = outcome["review"]
+            key = review["id"] if review else _file(job)
             for setup, wanted in job["seeds"].items():
-                done = seeds[review["id"] if review else _file(job), setup].issuperset(wanted)
-                problem = outcome["problems"].get(setup) or ("", "")
-                if not (done or problem[0]):
-                    problem = ("failed", UNFINISHED)
-                yield Asked(job, review, setup, *problem)
+                rules = ["", *request["rules"][setup]]
+                done = all(seeds[key, setup, rule].issuperset(wanted) for rule in rules)
+                problem = outcome["problems"].get(
+                    setup, ("", "") if done else ("failed", UNFINISHED)
+                )
+                yield Asked(request["id"], job, review, setup, *problem)
 
 
-def standing_problems(parts: Sequence[Part]) -> list[Asked]:
+def standing_problems(parts: Sequence[Part], asked: Sequence[Asked]) -> list[Asked]:
     """The last word on each review and setup.
 
     A review or setup that only ever failed, such as a plug-in before it was mended, is forgotten
     once a later command goes on without it.
     """
-    requests = requests_in(parts)
     latest: dict[tuple[str, str], Asked] = {}
-    for request in requests:
-        asked = sorted(what_was_asked(parts, [request]), key=lambda one: bool(one.kind))
-        latest |= {(_file(one.job), one.setup): one for one in asked}
-    results = [part.about for part in parts if part.kind in ("replays", "folds")]
-    names = {about["review"]["name"] for about in results}
-    setups = {about["setup"]["id"] for about in results}
-    for request in requests[-1:]:
-        names.update(job["name"] for job in request["jobs"])
-        setups.update(setup["id"] for setup in request["setups"])
+    for one in asked:
+        before = latest.get(key := (_file(one.job), one.setup))
+        if not (before and before.kind and before.request == one.request):
+            latest[key] = one
+    results = [part.about for part in parts if "setup" in part.about]
+    last = [one for one in asked if one.request == asked[-1].request]
+    names = {about["review"]["name"] for about in results} | {one.job["name"] for one in last}
+    setups = {about["setup"]["id"] for about in results} | {one.setup for one in last}
     return [
         one
         for one in latest.values()
         if one.kind and one.setup in setups and (one.job["name"] in names or one.kind == "left out")
     ]
+
+
+def _seeds_done(parts: Sequence[Part]) -> dict[tuple[str, str, str], set[int]]:
+    """By review (its id, and its file), setup, and rule or "" for the replay or repeat itself."""
+    done = defaultdict(set)
+    for part in parts:
+        if part.kind in ("replays", "folds", "stops"):
+            review, setup = part.about["review"], part.about["setup"]["id"]
+            seeds = part.table["seed"].unique().to_pylist()
+            rules = part.table["rule_id"].unique().to_pylist() if part.kind == "stops" else [""]
+            for key in (review["id"], _file(review)):
+                for rule in rules:
+                    done[key, setup, rule].update(seeds)
+    return done
 
 
 def _file(record: dict[str, Any]) -> str:

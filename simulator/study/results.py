@@ -14,7 +14,7 @@ import pyarrow.compute as pc
 from screensim.errors import ScreensimError
 from screensim.simulator.review import GROUP_CUTS, GROUPS
 from screensim.simulator.study import labels
-from screensim.simulator.study.problems import requests_in, standing_problems
+from screensim.simulator.study.problems import Asked, requests_in, standing_problems, what_was_asked
 from screensim.simulator.study.store import FolderStore, Part
 
 TABLES = ("runs", "stops", "curves", "reviews", "stragglers", "crossval", "problems")
@@ -77,7 +77,9 @@ class Results:
 
     @cached_property
     def stops(self) -> pd.DataFrame:
-        asked = [key for request in self.requests for key in request["rules"]]
+        asked = [
+            key for request in self.requests for keys in request["rules"].values() for key in keys
+        ]
         stops = _frame(*self._gather("stops", ("rule_id", asked))[::-1])
         if stops.empty:
             return stops
@@ -119,7 +121,7 @@ class Results:
     @cached_property
     def problems(self) -> pd.DataFrame:
         rows = []
-        for job, review, setup, kind, reason in self._problems:
+        for _, job, review, setup, kind, reason in self._problems:
             name = self._review_keys.get(review and review["id"], {}).get("review", job["name"])
             rows.append((name, self._setup_keys[setup]["setup"], kind, reason))
         for path in self.damaged:
@@ -134,6 +136,11 @@ class Results:
 
         tables = {name: getattr(self, name) for name in TABLES}
         return tables | summarise(tables)
+
+    @cached_property
+    def asked(self) -> list[Asked]:
+        """How each job of each command went."""
+        return list(what_was_asked(self.parts))
 
     @cached_property
     def configs(self) -> dict[str, dict[str, Any]]:
@@ -161,8 +168,8 @@ class Results:
         return terminal_summary(self.tables)
 
     @cached_property
-    def _problems(self) -> list[Any]:
-        return standing_problems(self.parts)
+    def _problems(self) -> list[Asked]:
+        return standing_problems(self.parts, self.asked)
 
     @cached_property
     def _setups(self) -> dict[str, Any]:
@@ -180,7 +187,7 @@ class Results:
     def _reviews(self) -> dict[str, Any]:
         records = [part.about["review"] for part in self.parts if "setup" in part.about]
         records += [one.review for one in self._problems if one.kind == "left out" and one.review]
-        return {record["id"]: record for record in sorted(records, key=lambda r: r["source"])}
+        return {record["id"]: record for record in sorted(records, key=repr)}
 
     @cached_property
     def _review_keys(self) -> dict[str, dict[str, Any]]:

@@ -1,5 +1,6 @@
 """A study from start to finish: check everything, record the request, and run its jobs."""
 
+import os
 import time
 import uuid
 from collections.abc import Callable, Sequence
@@ -47,16 +48,15 @@ def plan_study(request: Request) -> Plan:
     reviews = _find(config.review)
     corpus = _corpus(request, reviews)
     tasks: dict[str, tuple[dict[str, Any], dict[str, Task]]] = {}
+    origins: dict[str, str] = {}
     with on_compiling():
         for settings in request.sweep:
             read = {k: v for k, v in asdict(settings.config.read).items() if v != _DEFAULT_READ[k]}
             _, same_reading = tasks.setdefault(digest(read), (read, {}))
-            task = make_task(settings, corpus, request.stored)
+            task = make_task(settings, corpus, origins, request.stored)
             same_reading[task.id] = _joined(same_reading.get(task.id, task), task)
     jobs = [
-        Job(one, read, [*some.values()])
-        if isinstance(one, str)
-        else Job("", {}, [*some.values()], one)
+        _job(one, read, [*some.values()], reviews)
         for one in reviews
         for read, some in tasks.values()
     ]
@@ -100,6 +100,15 @@ def _find(given: Any) -> list[str | Review]:
     if not found:
         find_reviews("")  # Says that none was named.
     return list(found.values())
+
+
+def _job(review: str | Review, read: dict[str, Any], tasks: list[Task], reviews: list[Any]) -> Job:
+    if isinstance(review, str):
+        return Job(review, read, tasks)
+    # Its file lets a later change be noticed, unless this call holds two versions on purpose.
+    unique = [getattr(other, "name", None) for other in reviews].count(review.name) == 1
+    from_file = unique and review.source and os.path.exists(review.source)  # noqa: PTH110
+    return Job(review.source if from_file else "", {}, tasks, review)
 
 
 def _corpus(request: Request, reviews: Sequence[str | Review]) -> Corpus:
@@ -159,7 +168,7 @@ def _request_part(request: Request, plan: Plan) -> Part:
         "group_cuts": request.sweep[0].config.group_cuts,
         "corpus": {"reviews": plan.corpus.reviews if on_disk else [], "read": plan.corpus.read},
         "setups": list({task.id: task.setup for task in tasks}.values()),
-        "rules": list(dict.fromkeys(key for task in tasks for key in task.rules)),
+        "rules": {task.id: list(task.rules) for task in tasks},
         "jobs": [
             {
                 "name": job.name,

@@ -33,6 +33,7 @@ class Task:
 
     setup: dict[str, Any]  # Plain data, stored with each result.
     extractor: Any
+    features_key: str  # Equal for tasks that can share a matrix.
     protocol: Protocol  # Cross-validation uses only its learner.
     rules: dict[str, Any]  # By fingerprint.
     seeds: tuple[int, ...]
@@ -48,14 +49,21 @@ def versions() -> dict[str, str]:
     return {"python": sys.version.split()[0]} | {name: version(name) for name in _LIBRARIES}
 
 
-def make_task(settings: Settings, corpus: Corpus, stored: bool) -> Task:
-    """Raises if a setting is impossible. Only a `stored` study pays for fingerprints."""
+def make_task(settings: Settings, corpus: Corpus, origins: dict[str, str], stored: bool) -> Task:
+    """Raises if a setting is impossible. Only a `stored` study pays for fingerprints.
+
+    `origins` remembers where each set of features comes from, which can be slow to find.
+    """
     config = settings.config
     nodes = {group: getattr(config, group) for group in GROUPS if hasattr(config, group)}
     built = {group: build(group, node) for group, node in nodes.items()}
     extractor = built.pop("features")
     _check_learner(built["learner"])
     plain = {group: _plain(node) for group, node in nodes.items()}
+    objects = {g: id(node) for g, node in nodes.items() if not isinstance(node, Mapping)}
+    features_key = digest([plain["features"], objects.get("features")])
+    if features_key not in origins:
+        origins[features_key] = describe_features(extractor, corpus)
     rules, rule_nodes = [], {}
     if isinstance(config, SimulateConfig):
         rule_nodes = config.rules
@@ -68,13 +76,14 @@ def make_task(settings: Settings, corpus: Corpus, stored: bool) -> Task:
         "command": "simulate" if isinstance(config, SimulateConfig) else "crossval",
         "names": settings.names,
         "config": plain,
-        "features": describe_features(extractor, corpus),
-        "code": fingerprint([list(_code(node)) for node in nodes.values()]) if stored else "",
+        "features": origins[features_key],
+        "code": fingerprint([list(_code(node)) for node in nodes.values()]) if stored else objects,
         "screensim": versions()["screensim"],
     }
     return Task(
         setup | {"id": digest(setup), "changed": list(settings.changed)},
         extractor,
+        features_key,
         Protocol(**built),
         {fingerprint(rule) if stored else str(index): rule for index, rule in enumerate(rules)},
         tuple(range(config.seed, config.seed + config.repeats)),
@@ -135,5 +144,5 @@ def by_features(tasks: list[Task]) -> list[list[Task]]:
     """The tasks in sets that can share one feature matrix and its Gram matrix."""
     sets: dict[str, list[Task]] = {}
     for task in tasks:
-        sets.setdefault(digest(task.setup["config"]["features"]), []).append(task)
+        sets.setdefault(task.features_key, []).append(task)
     return list(sets.values())

@@ -1,0 +1,77 @@
+import os
+import signal
+import subprocess
+import sys
+import time
+from concurrent.futures import ThreadPoolExecutor
+from functools import partial
+from pathlib import Path
+
+import pytest
+
+from screensim import load_results, simulate
+from screensim.simulator.study import workers
+
+STUDY = ["-m", "review=reviews/a.csv,reviews/b.csv", "batch=1,3", "repeats=4"]
+LONG = ["review=reviews", "method=elas_u4", "report=false", "repeats=150", "rules=[knee]"]
+
+
+def start(*argv):
+    command = [sys.executable, "-m", "screensim", "simulate", *LONG, "out=out", *argv]
+    pipes = {"stdout": subprocess.DEVNULL, "stderr": subprocess.PIPE}
+    return subprocess.Popen(command, **pipes, text=True, start_new_session=True)
+
+
+@pytest.mark.parametrize("launcher", ["basic", "joblib", "submitit_local"])
+def test_launchers_and_workers_give_the_same_tables(desk, monkeypatch, launcher):
+    if launcher == "submitit_local":
+        pytest.importorskip("submitit")
+    desk.simulate(*STUDY, out="serial")
+    monkeypatch.setattr(workers, "WORTH_PROCESSES", 0)
+    desk.simulate(*STUDY, "workers=3", f"hydra/launcher={launcher}")
+    desk.assert_same("serial", "out")
+
+
+def test_threads_give_the_same_tables(desk):
+    desk.simulate(*STUDY, out="serial")
+    desk.simulate(*STUDY, "workers=4")
+    desk.assert_same("serial", "out")
+
+
+def test_a_dying_process_fails_only_its_own_review(desk):
+    printed = desk.simulate(*desk.plugin, "learner.dies_on=70", "workers=2", status=1)
+    assert "b: Its process died with status 7" in printed
+    assert list(load_results("out").runs["review"]) == ["a", "c"]
+
+
+def test_processes_hand_back_a_study_that_is_not_stored(desk, monkeypatch):
+    keys = {"method": "elas_u4", "rules": [lambda seen: len(seen.labels) > 9], "repeats": 2}
+    serial = simulate("reviews", workers=1, **keys)
+    monkeypatch.setattr(workers, "WORTH_PROCESSES", 0)
+    assert simulate("reviews", workers=2, **keys).stops.equals(serial.stops)
+
+
+@pytest.mark.skipif(sys.platform == "win32", reason="needs POSIX signals")
+@pytest.mark.parametrize("name", ["SIGKILL", "SIGINT"])
+def test_a_killed_study_resumes(desk, replayed, name):
+    desk.simulate(*LONG, out="whole")
+    process = start("workers=1")
+    while process.poll() is None and not any(Path("out/store").glob("*/stops-*")):
+        time.sleep(0.005)
+    os.killpg(process.pid, getattr(signal, name))
+    assert "Traceback" not in process.communicate()[1]
+    assert process.returncode == {"SIGKILL": -9, "SIGINT": 130}[name]
+    n_kept = len(load_results("out").runs)
+    replayed.clear()
+    desk.simulate(*LONG)
+    assert len(replayed) == 450 - n_kept < 450
+    desk.assert_same("out", "whole")
+
+
+def test_two_writers_share_a_folder(desk):
+    run = partial(simulate, "reviews", method="elas_u4", report=False, workers=1)
+    run(repeats=60, out="whole")
+    with ThreadPoolExecutor() as pool:
+        list(pool.map(lambda seed: run(seed=seed, repeats=40, out="out"), [0, 20]))
+    desk.assert_same("out", "whole")
+    assert len(Path("out/runs.csv").read_text().splitlines()) == 1 + 3 * 60
