@@ -7,7 +7,7 @@ defaults:
   - query: certainty
   - outliers: none
   - stop: none
-  - rules: [ideal, consecutive, knee, budget, hypergeometric, run_length]
+  - rules: [ideal, consecutive, knee, budget, hypergeometric, run_length, calibrated]
   - method: default
   - override hydra/job_logging: none
 

@@ -35,6 +35,7 @@ _MODULES = {
     "QBCB": "stopping.sampling",
     "Prevalence": "stopping.sampling",
     "SafePhase2": "stopping.sampling",
+    "Calibrated": "stopping.calibrated",
     "AllOf": "stopping.combined",
     "AnyOf": "stopping.combined",
 }

@@ -7,22 +7,27 @@ from typing import Any
 
 import numpy as np
 
+from screensim.simulator.replay.protocol import Protocol
+from screensim.simulator.replay.start import start_records
 from screensim.simulator.review import Review
+from screensim.strategies.queries import Certainty
 
 
-def stopping_context(method: str, extractor: Any, protocol: Any, review: Review) -> dict[str, Any]:
+def stopping_context(
+    method: str, extractor: Any, protocol: Protocol, review: Review
+) -> dict[str, Any]:
     """`settings` holds all that shapes the order, so all that a calibration depends on."""
-    start = protocol.start
+    growth = protocol.batch_growth
     return {
         "method": method,
         "review_id": review_id(review),
         "settings": {
             "features": describe(extractor),
             "learner": describe(protocol.learner),
-            "query": describe(protocol.query),
+            "query": describe(protocol.query or Certainty()),
             "outliers": describe(protocol.outliers),
-            "start": describe(start) if start.records is None else _describe_start(start, review),
-            "batch": f"{protocol.batch}, growing by {protocol.batch_growth:g}",
+            "start": _describe_start(protocol, review),
+            "batch": f"{protocol.batch}" + (f" growing by {growth:g}" if growth else ""),
             "mistakes": f"{protocol.miss_rate:g} missed, {protocol.false_alarm_rate:g} false",
         },
         "mistakes": bool(protocol.miss_rate or protocol.false_alarm_rate),
@@ -37,14 +42,14 @@ def review_id(review: Review) -> str:
     return hashlib.sha256("\0".join(sorted(review.titles)).encode()).hexdigest()[:10]
 
 
-def _describe_start(start: Any, review: Review) -> str:
-    """Named records count as the drawn start with as many of each class."""
-    rows = [row for row in start.records if 0 <= row < len(review)]
+def _describe_start(protocol: Protocol, review: Review) -> str:
+    """Records that are named count as a drawn start with as many of each class."""
+    start = protocol.start
+    if start.keywords is not None:
+        return f"keywords {start.keywords!r}"
+    rows = start_records(review, protocol, np.random.default_rng(0))
     relevant = int(np.count_nonzero(review.labels[rows] == 1))
-    drawn = dataclasses.replace(
-        start, records=None, relevant=relevant, irrelevant=len(rows) - relevant
-    )
-    return describe(drawn)
+    return f"{relevant} relevant and {len(rows) - relevant} irrelevant"
 
 
 def describe(thing: Any) -> str:

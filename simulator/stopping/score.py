@@ -170,7 +170,7 @@ class _Order:
             "ideal_at": ideal,
             "hindsight": rule.hindsight,
             "in_sample": setting.in_sample,
-            "note": reason or _remark(rule, setting, fired),
+            "note": reason or remarks(rule, setting, fired),
         }
 
     def _measure(self, stop: int, setting: Setting, needed: int, ideal: float) -> dict[str, Any]:
@@ -195,10 +195,11 @@ class _Order:
         }
 
 
-def _remark(rule: Rule, setting: Setting, fired: bool) -> str:
-    remarks = {
+def remarks(rule: Rule, setting: Setting, fired: bool = True) -> str:
+    notes = {
         "hindsight": rule.hindsight,
         "calibrated on this review": setting.in_sample,
+        setting.caveat: bool(setting.caveat),
         "never fired": not fired,
     }
-    return "; ".join([remark for remark, applies in remarks.items() if applies])
+    return "; ".join([note for note, applies in notes.items() if applies])

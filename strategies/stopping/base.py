@@ -34,6 +34,7 @@ class Setting:
     context: Mapping[str, Any]
     sample: Ints | None = None  # The rows that the rule had screened at random.
     in_sample: bool = False  # Whether the rule was fitted on this very review.
+    caveat: str = ""  # Why to trust the rule less on this review.
 
     def draw(self, at_least: int, n_relevant: int) -> Ints:
         """Screen at random until both counts are reached. Combined rules share one sample."""
@@ -58,6 +59,7 @@ class Rule:
     name: str | None = None  # Replaces the label in results.
 
     key: ClassVar[str]
+    promise: ClassVar[str] = "no guarantee"
     hindsight: ClassVar[bool] = False
     compiled: ClassVar[bool] = True  # If so it defines `clauses`, and otherwise `start`.
     reads_model: ClassVar[bool] = False  # Needs `Progress.outlook`.

@@ -10,12 +10,12 @@ from typing import NamedTuple, TypeAlias
 import numpy as np
 
 from screensim.arrays import Flags, Floats, Ints
-from screensim.strategies.jit import compiled_method, kernel
+from screensim.strategies.jit import compiled_method, inner_kernel, lean_kernel
 from screensim.strategies.progress import Progress
 from screensim.strategies.stopping.conditions import Kind, holds
 from screensim.strategies.stopping.urn import log_factorials
 
-N_VALUES = 4
+_N_VALUES = 4
 _RULE, _CLAUSE, _KIND, _MARKS, _VALUES = range(5)
 
 
@@ -55,13 +55,13 @@ def build_checks(rules: Sequence[Clauses], n_records: int) -> Checks:
                     marks.append(marked)
                 looks_ahead = looks_ahead and marked is None and kind < Kind.QUANT
                 cells += (rule_number, clause_number, kind.value, len(marks) - 1, *values)
-                cells += (0.0,) * (N_VALUES - len(values))
-    table = np.array(cells, np.float64).reshape(-1, _VALUES + N_VALUES)
+                cells += (0.0,) * (_N_VALUES - len(values))
+    table = np.array(cells, np.float64).reshape(-1, _VALUES + _N_VALUES)
     known = np.array([-1, 0], np.int64)
     return Checks(table, np.array(marks), log_factorials(n_records), looks_ahead, known)
 
 
-@kernel
+@lean_kernel
 def find_stops(checks: Checks, progress: Progress, low: int, high: int, stops: Ints) -> None:
     """Lower stops[rule] to the first n in [low, high] at which that rule fires.
 
@@ -83,7 +83,7 @@ def find_stops(checks: Checks, progress: Progress, low: int, high: int, stops: I
         first = last
 
 
-@kernel
+@inner_kernel
 def _first_in_run(
     checks: Checks, first: int, last: int, progress: Progress, found: int, n: int, end: int
 ) -> int:
@@ -107,7 +107,7 @@ def _first_in_run(
     return n
 
 
-@kernel
+@lean_kernel
 def _fires_now(checks: Checks, progress: Progress, n: int) -> bool:
     known, found = checks.known, progress.n_found[n]
     if known[0] == found and n < known[1]:

@@ -4,10 +4,11 @@ Each is told how many relevant records were found, and takes every later record 
 irrelevant. So the same code looks back over a stored order and ahead of a review in progress.
 """
 
+import math
 from enum import IntEnum
 
 from screensim.arrays import Flags, Floats, Ints
-from screensim.strategies.jit import kernel
+from screensim.strategies.jit import inner_kernel, lean_kernel
 from screensim.strategies.progress import Progress
 from screensim.strategies.stopping.outlook import estimated_recall
 from screensim.strategies.stopping.urn import biased_p, fewest_missing, hypergeometric_p
@@ -21,15 +22,16 @@ class Kind(IntEnum):
     RUN = 2  # irrelevant records in a row
     HYPERGEOMETRIC = 3  # target, alpha, odds
     RUN_BOUND = 4  # target, alpha
-    PASSED = 5  # how many of the marked records
+    LEAD = 5  # exponent, threshold
+    PASSED = 6  # how many of the marked records
     # Those above stay true for as long as no relevant record arrives. Those below may not.
-    BATCH_PRECISION = 6  # batch size, batches, precision
-    KNEE = 7  # slope ratio, the found count up to which each lowers that ratio by one
-    PRODUCT = 8  # records screened times relevant found
-    QUANT = 9  # recall, standard deviations
+    BATCH_PRECISION = 7  # batch size, batches, precision
+    KNEE = 8  # slope ratio, the found count up to which each lowers that ratio by one
+    PRODUCT = 9  # records screened times relevant found
+    QUANT = 10  # recall, standard deviations
 
 
-@kernel
+@inner_kernel
 def holds(
     kind: int,
     values: Floats,
@@ -58,6 +60,8 @@ def holds(
         missing = fewest_missing(found, values[0], values[1])
         left = unscreened / max(unscreened + run, 1)
         return missing > unscreened or left ** float(missing) <= values[2] * (1 - left)
+    if kind == Kind.LEAD:
+        return lead(found_at, found, n, len(progress.order), values[0]) > values[1]
     if kind == Kind.PASSED:
         passed = 0
         for position in range(n):
@@ -88,7 +92,23 @@ def holds(
     return False
 
 
-@kernel
+@lean_kernel
+def lead(found_at: Ints, found: int, n: int, n_records: int, exponent: float) -> float:
+    """The share screened, over a power of the share at which the finds typically came.
+
+    "Typically" is their root mean square, which late finds raise most. A tenth of a find is
+    added at n, so that a few early finds cannot end the screening at once.
+    """
+    if found == 0:
+        return 0.0
+    squares = 0
+    for k in range(1, found + 1):
+        squares += found_at[k] * found_at[k]
+    spread = math.sqrt((squares + 0.1 * n * n) / found)
+    return n / n_records / (spread / n_records) ** exponent
+
+
+@lean_kernel
 def slope_ratio(found_at: Ints, found: int, n: int) -> float:
     """The gain curve's slope before its knee over its slope after (Cormack and Grossman 2016)."""
     knee, height = 0, -n * found - 1

@@ -3,13 +3,13 @@
 import math
 
 from screensim.arrays import Floats, Floats32, Signs
-from screensim.strategies.jit import kernel
+from screensim.strategies.jit import inner_kernel, lean_kernel
 
 OUTLOOK_WIDTH = 4
 """Σq over the screened records, Σq over all, and the same two sums of q(1 - q)."""
 
 
-@kernel
+@lean_kernel
 def summarise_model(signs: Signs, scores: Floats32, out: Floats) -> None:
     """Fill `out` from the scores, made probabilities by Platt's method on the screened records."""
     slope, offset = _fit_sigmoid(signs, scores)
@@ -24,7 +24,7 @@ def summarise_model(signs: Signs, scores: Floats32, out: Floats) -> None:
             out[2] += chance * (1 - chance)
 
 
-@kernel
+@inner_kernel
 def estimated_recall(sums: Floats, deviations: float) -> float:
     """Yang, Lewis and Frieder's estimate of recall, less so many standard deviations."""
     screened, total = sums[0], sums[1]
@@ -34,7 +34,7 @@ def estimated_recall(sums: Floats, deviations: float) -> float:
     return screened / total - deviations * math.sqrt(variance)
 
 
-@kernel
+@inner_kernel
 def _fit_sigmoid(signs: Signs, scores: Floats32) -> tuple[float, float]:
     """Newton's method, halving any step that raises the loss. Platt's targets keep it finite."""
     relevant, irrelevant = 0, 0

@@ -149,6 +149,7 @@ class Hypergeometric(SignificanceRule):
     """Callaghan and Müller-Hansen's test that the target is still missed, rejected at `alpha`."""
 
     key = "hypergeometric"
+    promise = "unproven, but reliable in studies"
 
     def clauses(self, setting: Setting) -> Clauses:
         return [[Condition(Kind.HYPERGEOMETRIC, (*self.fraction, self.alpha, 1))]]
@@ -175,6 +176,7 @@ class RunLength(SignificanceRule):
     """A run so long that the target is missed with chance `alpha`, if ranking beats chance."""
 
     key = "run_length"
+    promise = "bounded, if the ranking is no worse than random"
 
     def clauses(self, setting: Setting) -> Clauses:
         return [[Condition(Kind.RUN_BOUND, (*self.fraction, self.alpha))]]

@@ -10,7 +10,7 @@ from functools import lru_cache
 import numpy as np
 
 from screensim.arrays import Floats, Ints
-from screensim.strategies.jit import kernel
+from screensim.strategies.jit import inner_kernel, kernel, lean_kernel
 
 
 @lru_cache(maxsize=4)
@@ -18,13 +18,13 @@ def log_factorials(largest: int) -> Floats:
     return np.array([math.lgamma(count + 1) for count in range(largest + 1)])
 
 
-@kernel
+@lean_kernel
 def fewest_missing(found: int, numerator: float, denominator: float) -> int:
     """The fewest unfound relevant records that put recall below numerator / denominator."""
     return found * int(denominator) // int(numerator) + 1 - found
 
 
-@kernel
+@lean_kernel
 def hypergeometric_p(
     found_at: Ints,
     found: int,
@@ -50,7 +50,7 @@ def hypergeometric_p(
     return smallest
 
 
-@kernel
+@inner_kernel
 def _at_most(k: int, draws: int, missing: int, unscreened: int, log_factorial: Floats) -> float:
     """P(X ≤ k) when the urn holds missing + k relevant records among unscreened + draws."""
     # The four cells of the table: drawn or left, by relevant or irrelevant.

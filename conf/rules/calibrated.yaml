@@ -1,0 +1,2 @@
+defaults:
+  - /stop/calibrated@calibrated

@@ -1,0 +1,18 @@
+defaults:
+  - stop_schema
+  - common
+  - _self_
+  - features: tfidf
+  - learner: balanced
+  - query: certainty
+  - outliers: none
+  - rules: [calibrated, hypergeometric, run_length, budget, knee, consecutive]
+  # No default: a calibration must never be applied to an order that another method made.
+  - method: null
+  - override hydra/job_logging: none
+
+hydra:
+  help:
+    header: >-
+      Ask the stopping rules about a review in progress. order=COLUMN names a column of positions
+      or times; order=rows says that the file lists the screened records in order.

@@ -1,0 +1,130 @@
+"""screensim calibrate: fit the calibrated stopping rule to fully labelled reviews."""
+
+from dataclasses import asdict, dataclass, field
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
+
+from omegaconf import MISSING
+
+from screensim.errors import ScreensimError
+from screensim.simulator.cli.arguments import new_folder, read_settings
+from screensim.simulator.config.build import build
+from screensim.simulator.config.compose import Settings
+from screensim.simulator.reading.options import ReadOptions
+from screensim.simulator.replay.protocol import Protocol, Start
+
+if TYPE_CHECKING:
+    from screensim.simulator.stopping.calibrate import Collection
+    from screensim.strategies.stopping.calibrated import Calibration
+
+
+@dataclass
+class MethodConfig:
+    """A review, and how its order is made."""
+
+    review: Any = MISSING
+    read: ReadOptions = field(default_factory=ReadOptions)
+    features: Any = MISSING
+    learner: Any = MISSING
+    query: Any = MISSING
+    outliers: Any = MISSING
+    batch: int = 1
+    batch_growth: float = 0.0
+
+    def protocol(self, **others: Any) -> Protocol:
+        learner, query, outliers = (
+            build(group, getattr(self, group)) for group in ("learner", "query", "outliers")
+        )
+        growth = self.batch_growth
+        return Protocol(learner, query, outliers, batch=self.batch, batch_growth=growth, **others)
+
+
+@dataclass
+class CalibrateConfig(MethodConfig):
+    start: Start = field(default_factory=Start)
+    miss_rate: float = 0.0
+    false_alarm_rate: float = 0.0
+    target: float = 0.95
+    alpha: float = 0.05
+    seed: int = 0
+    repeats: int = 5
+    workers: int | None = None
+    out: str | None = None  # A .json file, or a folder for calibration.json.
+    overwrite: bool = False
+
+    def __post_init__(self) -> None:
+        if not 0.001 <= self.target <= 1:
+            raise ScreensimError(f"target must be a recall from 0.001 to 1, not {self.target}.")
+        if not 0 < self.alpha <= 0.5:
+            raise ScreensimError(f"alpha must be above 0 and at most 0.5, not {self.alpha}.")
+        if self.seed < 0 or self.repeats < 1 or (self.workers is not None and self.workers < 1):
+            raise ScreensimError("seed must be at least 0, and repeats and workers at least 1.")
+
+
+def run(argv: list[str]) -> int:
+    settings = read_settings("calibrate", CalibrateConfig, argv)
+    config = settings.config
+    from screensim.simulator.files import atomic_path
+    from screensim.simulator.stopping.calibrate import calibrate
+
+    if config.out:
+        _free_path(Path(config.out), config.overwrite)
+    collection = replay_reviews(settings)
+    for reason in collection.left_out:
+        print(f"Left out: {reason}")
+    made = calibrate(collection.reviews, config.target, config.alpha)
+    path = _free_path(Path(config.out or new_folder("calibrate")), config.overwrite)
+    with atomic_path(path) as scratch:
+        scratch.write_text(made.to_json(), encoding="utf-8")
+    print(_summary(made, path))
+    return 0
+
+
+def replay_reviews(settings: Settings) -> "Collection":
+    from screensim.simulator.reading.sources import find_reviews
+    from screensim.simulator.stopping.calibrate import replay_collection, require_enough
+    from screensim.simulator.study.progress import on_compiling
+    from screensim.simulator.study.tasks import _check_learner as check_learner
+
+    config = settings.config
+    sources = find_reviews(config.review)
+    require_enough(len(sources), config.alpha)
+    protocol = config.protocol(
+        start=config.start, miss_rate=config.miss_rate, false_alarm_rate=config.false_alarm_rate
+    )
+    check_learner(protocol.learner)
+    method = ", ".join([settings.names["method"], *(f"other {key}" for key in settings.changed)])
+    extractor = build("features", config.features)
+    seeds = range(config.seed, config.seed + config.repeats)
+    with on_compiling():
+        read = asdict(config.read)
+        return replay_collection(sources, read, method, extractor, protocol, seeds, config.workers)
+
+
+def _free_path(out: Path, overwrite: bool) -> Path:
+    path = out if out.suffix == ".json" else out / "calibration.json"
+    if any(folder.is_file() for folder in path.parents) or path.is_dir():
+        raise ScreensimError(f"out={out}: name a folder, or a file that ends in .json.")
+    if path.exists() and not overwrite:
+        raise ScreensimError(
+            f"{path} exists and is left as it is. Add overwrite=true to replace it."
+        )
+    return path
+
+
+def _summary(made: "Calibration", path: Path) -> str:
+    from screensim.simulator.stopping.calibrate import fewest_reviews
+
+    n_reviews, ample = len(made.calibrated_on), fewest_reviews(made.alpha, rank=2)
+    choice = f"chosen on {len(made.chosen_on)} others" if made.chosen_on else "the usual one"
+    lines = [
+        f"{made.method}, target {made.target:g}: threshold {made.threshold:g}, set on {n_reviews} "
+        f"reviews; exponent {made.exponent:g}, {choice}.",
+        f"Of new reviews like these, at most {100 * made.alpha:g}% are expected to stop below the "
+        "target. That is an average, and no promise about any one review.",
+        f"Wrote {path}. Use it with rules.calibrated.calibration=FILE, or with "
+        "stop=calibrated stop.calibration=FILE.",
+    ]
+    if n_reviews < ample:
+        lines.insert(2, f"With under {ample} reviews the hardest sets the threshold, at some cost.")
+    return "\n".join(lines)

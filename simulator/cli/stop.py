@@ -1,0 +1,110 @@
+"""screensim stop: what each stopping rule says of a review in progress."""
+
+import textwrap
+from dataclasses import asdict, dataclass, field
+from typing import TYPE_CHECKING, Any
+
+from screensim.errors import ScreensimError
+from screensim.simulator.cli.arguments import read_settings
+from screensim.simulator.cli.calibrate import MethodConfig
+from screensim.simulator.config.build import build
+from screensim.simulator.config.compose import Settings
+from screensim.simulator.replay.protocol import Start
+
+if TYPE_CHECKING:
+    from screensim.simulator.review import Review
+    from screensim.simulator.stopping.advice import Advice
+    from screensim.strategies.progress import Progress
+
+_WIDTH = 100
+
+
+@dataclass
+class StopConfig(MethodConfig):
+    order: str | None = None
+    n_start: int = 2  # The first records of the order, which were picked by hand.
+    rules: Any = field(default_factory=dict)
+    target: float | None = None  # For every rule, in place of its own.
+
+    def __post_init__(self) -> None:
+        if self.n_start < 0:
+            raise ScreensimError(f"n_start cannot be negative, but is {self.n_start}.")
+
+
+def run(argv: list[str]) -> int:
+    settings = read_settings("stop", StopConfig, argv)
+    config = settings.config
+    from screensim.simulator.reading.load import load_review
+    from screensim.simulator.stopping.advice import advise, screening_order
+    from screensim.simulator.stopping.score import at_targets, reads_model, stored_progress
+    from screensim.simulator.study.progress import on_compiling
+
+    built = [build(f"rules.{key}", node) for key, node in config.rules.items()]
+    rules = at_targets(built, [] if config.target is None else [config.target])
+    review = load_review(config.review, **asdict(config.read))
+    rows, origin = screening_order(review, config.order)
+    n_start = min(config.n_start, len(rows))
+    progress = stored_progress(rows, review.labels[rows], None, len(review), n_start)
+    context: dict[str, Any] = {}
+    with on_compiling():
+        if "method" in settings.names:
+            context, progress = _with_method(settings, review, progress, reads_model(rules))
+        answers = [advise(rule, review, progress, context) for rule in rules]
+    print(_heading(review, progress, origin, context), _table(answers), sep="\n\n")
+    return 0
+
+
+def _with_method(
+    settings: Settings, review: "Review", progress: "Progress", refit: bool
+) -> tuple[dict[str, Any], "Progress"]:
+    from screensim.simulator.features.build import build_views
+    from screensim.simulator.stopping.advice import with_outlook
+    from screensim.simulator.stopping.context import stopping_context
+    from screensim.simulator.study.tasks import _check_learner as check_learner
+    from screensim.strategies.learners.adapter import as_learner
+
+    relevant = int(progress.n_found[progress.n_start])
+    protocol = settings.config.protocol(start=Start(relevant, progress.n_start - relevant))
+    extractor = build("features", settings.config.features)
+    if refit:
+        check_learner(protocol.learner)
+        n, views = len(review) - review.n_unscreened, build_views(extractor, review)
+        progress = with_outlook(progress, n, as_learner(protocol.learner), views)
+    return stopping_context(settings.names["method"], extractor, protocol, review), progress
+
+
+def _heading(review: "Review", progress: "Progress", origin: str, context: dict[str, Any]) -> str:
+    n = len(review) - review.n_unscreened
+    run = n - max(int(progress.found_at[review.n_relevant]), progress.n_start)
+    method = context.get("method", "not given (for ASReview 3's default model, add method=elas_u4)")
+    lines = [
+        f"{review.name}: {n:,} of {len(review):,} records screened ({n / len(review):.0%}), "
+        f"{review.n_relevant:,} relevant, the last {run:,} irrelevant.",
+        f"Order: {origin}; the first {progress.n_start} taken as picked by hand (n_start).",
+        f"Method: {method}.",
+        *review.notes,
+    ]
+    return "\n".join(lines)
+
+
+def _table(answers: list["Advice"]) -> str:
+    rows = [("rule", "target", "says", "more in a row", "first fired", "note")]
+    for one in answers:
+        says = {True: "stop", False: "go on", None: "-"}[one.stop]
+        more = "never" if one.never else "-" if one.more is None else f"{one.more:,}"
+        first = f"{one.first_fired:,}" if one.first_fired else "-"
+        rows.append((one.rule.label, f"{one.rule.target:g}", says, more, first, one.note))
+    widths = [max(map(len, column)) for column in zip(*rows, strict=True)]
+    aligns = (str.ljust, str.rjust, str.ljust, str.rjust, str.rjust)
+    lines = []
+    for *cells, note in rows:
+        cells = [align(*pair) for align, *pair in zip(aligns, cells, widths[:-1], strict=True)]
+        lead = "  ".join([*cells, ""])
+        wrapped = textwrap.wrap(note, max(_WIDTH - len(lead), 30))
+        lines.append(lead + f"\n{' ' * len(lead)}".join(wrapped))
+    lines += [
+        "",
+        '"more in a row" is how many further irrelevant records in a row would make the rule fire.',
+        "Keep to the rule that you chose beforehand: taking whichever fires first voids its bound.",
+    ]
+    return "\n".join(lines)

@@ -1,0 +1,111 @@
+"""What the rules say of a review in progress."""
+
+from collections.abc import Mapping
+from contextlib import suppress
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from screensim.arrays import Ints
+from screensim.errors import ScreensimError
+from screensim.simulator.reading.columns import find_column, list_columns
+from screensim.simulator.replay.start import recorded_order
+from screensim.simulator.review import Review
+from screensim.simulator.stopping.score import first_stop, remarks
+from screensim.strategies.progress import Progress, empty_progress
+from screensim.strategies.space import FeatureViews
+from screensim.strategies.stopping.base import Rule, RuleDoesNotApply, Setting
+from screensim.strategies.stopping.outlook import summarise_model
+
+ROWS = "rows"
+_ASREVIEW_TIME = "asreview_time"
+
+
+@dataclass(frozen=True)
+class Advice:
+    rule: Rule
+    stop: bool | None = None  # None if the rule cannot judge this review.
+    more: int | None = None  # Irrelevant records in a row that would make it fire, if known.
+    never: bool = False  # It would not fire before the end.
+    first_fired: int | None = None
+    note: str = ""
+
+
+def screening_order(review: Review, order: str | None) -> tuple[Ints, str]:
+    """The screened rows in order, and a description of where that order came from."""
+    name = review.source or review.name
+    if review.n_unscreened == len(review):
+        raise ScreensimError(f"{name}: no record has been screened yet.")
+    if not review.n_unscreened:
+        raise ScreensimError(
+            f"{name}: every record has a label. The rules need the unscreened records too, so "
+            "export those as well. For a finished review, use `screensim simulate query=recorded`."
+        )
+    if order is None and _ASREVIEW_TIME not in review.table:
+        raise ScreensimError(
+            f"{name} does not say in which order it was screened. Give order=COLUMN for a column "
+            f"of positions or times, or order={ROWS} if the screened records come first, in "
+            f"order. {list_columns(review.table.columns)}"
+        )
+    if order == ROWS:
+        rows = recorded_order(review, None)
+        if rows[-1] >= len(rows):
+            raise ScreensimError(
+                f"{name}: an unscreened record comes before a screened one, so the rows are not "
+                "in screening order. Name the column that holds the order."
+            )
+        return rows, "the file's rows"
+    rows = recorded_order(review, order or _ASREVIEW_TIME)
+    column = find_column(review.table, order or _ASREVIEW_TIME)
+    turns = pd.factorize(review.table[column].iloc[rows].astype(str).str.strip())[0]
+    n_turns = int(turns.max()) + 1
+    if n_turns <= 2 < len(rows):
+        raise ScreensimError(
+            f"{name}: column {column!r} gives no order, as it has at most two different values."
+        )
+    # Among records that share a time, only relevant-last cannot lengthen the present run.
+    ties = ", relevant records last among ties" if n_turns < len(rows) else ""
+    return rows[np.lexsort((review.labels[rows], turns))], f"column {column!r}{ties}"
+
+
+def with_outlook(progress: Progress, n: int, learner: Any, views: FeatureViews) -> Progress:
+    """Add the summaries of the model's last three fits, which the Quant rules read."""
+    size = len(progress.order)
+    outlook = empty_progress(size, progress.n_start, watch_model=True).outlook
+    state, scores = learner.start(views), np.zeros(size, np.float32)
+    for count in range(max(n - 2, 1), n + 1):
+        if 0 < progress.n_found[count] < count:
+            signs = np.zeros(size, np.int8)
+            signs[progress.order[:count]] = 2 * progress.labels[:count] - 1
+            state.refit(signs, scores)
+            summarise_model(signs, scores, outlook[count])
+    return progress._replace(outlook=outlook)
+
+
+def advise(rule: Rule, review: Review, progress: Progress, context: Mapping[str, Any]) -> Advice:
+    n, size = len(review) - review.n_unscreened, len(review)
+    setting = Setting(review.labels, progress.n_start, 0, {**context, "in_progress": True})
+    try:
+        if rule.reads_model and not len(progress.outlook):
+            raise RuleDoesNotApply("it needs to be told which method made the order")
+        first = first_stop(rule.start(setting), progress, 0, n)
+        stop = first_stop(rule.start(setting), progress, n, n) == n
+    except RuleDoesNotApply as reason:
+        return Advice(rule, note=str(reason))
+    due = None
+    if stop:
+        due = n
+    elif not rule.reads_model:
+        with suppress(RuleDoesNotApply):  # A user's rule may read what is yet to be picked.
+            due = first_stop(rule.start(setting), progress, n, size)
+    never = due is not None and due > size
+    return Advice(
+        rule,
+        stop,
+        more=None if due is None or never else due - n,
+        never=never,
+        first_fired=first if first <= n and not rule.reads_model else None,
+        note=remarks(rule, setting) or rule.promise,
+    )

@@ -1,0 +1,191 @@
+"""Split-conformal calibration of the `calibrated` rule on fully labelled reviews."""
+
+import math
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, replace
+from typing import Any, NamedTuple
+
+import numpy as np
+from joblib import Parallel, delayed
+from tqdm import tqdm
+
+from screensim.errors import ScreensimError, UnsuitableReview
+from screensim.simulator.features.build import build_views, uses_corpus
+from screensim.simulator.reading.load import load_review
+from screensim.simulator.replay.protocol import Protocol
+from screensim.simulator.replay.run import Replay, replay
+from screensim.simulator.replay.start import check_review
+from screensim.simulator.stopping.context import stopping_context
+from screensim.simulator.stopping.score import first_stop
+from screensim.strategies.stopping.calibrated import Calibration, lead_clauses
+from screensim.strategies.stopping.checks import build_checks
+from screensim.strategies.stopping.conditions import lead
+from screensim.strategies.stopping.rules import Ideal
+
+EXPONENTS = (0.5, 0.6, 0.7, 0.8)
+USUAL_EXPONENT = 0.7
+# An exponent is judged by its mean cost with these shares of the replays allowed to miss.
+_CHOICE_MISSES = (0, 0.05, 0.1, 0.15, 0.2)
+
+
+@dataclass(frozen=True)
+class Replayed:
+    """One review's replays, a seed each."""
+
+    name: str
+    context: dict[str, Any]
+    replays: list[Replay]
+
+    @property
+    def n_records(self) -> int:
+        return len(self.replays[0].all_labels)
+
+
+class Collection(NamedTuple):
+    reviews: list[Replayed]  # By id, an order that is as good as random and no label can affect.
+    left_out: list[str]  # The reasons.
+
+
+def fewest_reviews(alpha: float, rank: int = 1) -> int:
+    """How many reviews it takes for the rank-th worst of them to set the threshold."""
+    return math.ceil(rank / alpha - 1e-9) - 1
+
+
+def require_enough(n_reviews: int, alpha: float) -> None:
+    if n_reviews < fewest_reviews(alpha):
+        raise ScreensimError(
+            f"Calibrating at alpha={alpha:g} needs at least {fewest_reviews(alpha)} different "
+            f"reviews that can be replayed, and there are {n_reviews}."
+        )
+
+
+def replay_collection(
+    sources: Sequence[str],
+    read: Mapping[str, Any],
+    method: str,
+    extractor: Any,
+    protocol: Protocol,
+    seeds: Sequence[int],
+    workers: int | None = None,
+) -> Collection:
+    if uses_corpus(extractor):
+        raise ScreensimError(
+            "These features would be trained on whichever reviews a study names, so a calibration "
+            "would not carry over. Fix them with features.corpus or features.vectors."
+        )
+    # Without these two, what follows the last relevant record is known without replaying it.
+    whole = protocol.false_alarm_rate or protocol.outliers is not None
+    protocol = replace(protocol, until="end" if whole else "last_relevant")
+    jobs = (delayed(_replay)(one, read, method, extractor, protocol, seeds) for one in sources)
+    done = Parallel(n_jobs=workers or -1, return_as="generator")(jobs)
+    by_id: dict[str, Replayed] = {}
+    left_out = []
+    for one in tqdm(done, total=len(sources), unit="review", disable=None):
+        if isinstance(one, str):
+            left_out.append(one)
+        elif (first := by_id.setdefault(one.context["review_id"], one)) is not one:
+            left_out.append(f"{one.name}: it has the same records as {first.name}.")
+    return Collection([by_id[key] for key in sorted(by_id)], left_out)
+
+
+def _replay(
+    source: str,
+    read: Mapping[str, Any],
+    method: str,
+    extractor: Any,
+    protocol: Protocol,
+    seeds: Sequence[int],
+) -> Replayed | str:
+    review = load_review(source, **read)
+    try:
+        check_review(review, protocol)
+        views = build_views(extractor, review)
+    except UnsuitableReview as reason:
+        return str(reason)
+    replays = [replace(replay(review, views, protocol, seed), stop_state=None) for seed in seeds]
+    return Replayed(review.name, stopping_context(method, extractor, protocol, review), replays)
+
+
+def calibrate(
+    reviews: Sequence[Replayed], target: float, alpha: float, fewest_to_choose: int = 10
+) -> Calibration:
+    """The first reviews choose the exponent, and the others set the threshold.
+
+    The threshold comes first: it gets two thirds of the reviews, and at least enough that no
+    single one decides it. If under `fewest_to_choose` remain, it gets them all.
+    """
+    require_enough(len(reviews), alpha)
+    first = reviews[0]
+    for other in reviews:
+        if other.context["settings"] != first.context["settings"]:
+            raise ScreensimError(
+                f"{first.name} and {other.name} start from different numbers of relevant and "
+                "irrelevant records, and a calibration holds for one kind of start."
+            )
+    spare = len(reviews) - max(fewest_reviews(alpha, rank=2), 2 * len(reviews) // 3)
+    split = spare if spare >= fewest_to_choose else 0
+    choosing, setting = reviews[:split], reviews[split:]
+    exponent = _choose_exponent(choosing, target) if choosing else USUAL_EXPONENT
+    threshold = conformal_threshold(_early_leads(setting, target, exponent), alpha)
+    if not 0 < threshold < math.inf:
+        cause = "never reach it" if threshold else "meet it with their start records"
+        raise ScreensimError(f"Cannot calibrate for a target of {target:g}: the replays {cause}.")
+    return Calibration(
+        method=first.context["method"],
+        target=target,
+        alpha=alpha,
+        exponent=exponent,
+        threshold=math.ceil(threshold * 1e4) / 1e4,
+        settings=first.context["settings"],
+        seeds=[one.seed for one in first.replays],
+        smallest_review=min(review.n_records for review in reviews),
+        largest_review=max(review.n_records for review in reviews),
+        chosen_on=[review.context["review_id"] for review in choosing],
+        calibrated_on=[review.context["review_id"] for review in setting],
+    )
+
+
+def conformal_threshold(leads: np.ndarray, alpha: float) -> float:
+    """The lowest value for which (reviews above it + 1) / (reviews + 1) ≤ alpha.
+
+    `leads` has a row for each review and a column for each seed. A review counts as the share of
+    its seeds that are above, as seeds of one review are no stand-in for new reviews.
+    """
+    n_reviews, n_seeds = leads.shape
+    allowed = int((alpha * (n_reviews + 1) - 1) * n_seeds + 1e-9)
+    return float(np.sort(leads, axis=None)[-1 - allowed])
+
+
+def early_lead(one: Replay, target: float, exponent: float) -> float:
+    """The largest lead while recall is under target: any lower threshold stops too early."""
+    progress, n_records = one.progress, len(one.all_labels)
+    needed = Ideal(target=target).n_needed(int(one.all_labels.sum()))
+    true_finds = np.flatnonzero(one.labels) + 1
+    if len(true_finds) < needed:
+        return math.inf
+    # The lead grows between finds, so it peaks just before one.
+    met_at = int(true_finds[needed - 1])
+    finds = progress.found_at[1 : progress.n_found[met_at] + 1].tolist()
+    peaks = [n - 1 for n in [*finds, met_at] if n > max(progress.n_start, 1)]
+    leads = (lead(progress.found_at, progress.n_found[n], n, n_records, exponent) for n in peaks)
+    return max(leads, default=0.0)
+
+
+def _early_leads(reviews: Sequence[Replayed], target: float, exponent: float) -> np.ndarray:
+    return np.array([[early_lead(one, target, exponent) for one in r.replays] for r in reviews])
+
+
+def _choose_exponent(reviews: Sequence[Replayed], target: float) -> float:
+    def mean_cost(exponent: float) -> float:
+        leads = np.sort(_early_leads(reviews, target, exponent), axis=None)[::-1]
+        costs = []
+        for misses in _CHOICE_MISSES:
+            clauses = lead_clauses(exponent, leads[int(misses * len(leads))])
+            for review in reviews:
+                size = review.n_records
+                checks = build_checks([clauses], size)
+                stops = [first_stop(checks, one.progress, 0, size) for one in review.replays]
+                costs += [min(stop / size, 1) for stop in stops]
+        return float(np.mean(costs))
+
+    return min(EXPONENTS, key=mean_cost)
