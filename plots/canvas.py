@@ -15,8 +15,10 @@ from matplotlib.figure import Figure
 from matplotlib.ticker import MaxNLocator
 
 from screensim.plots.glossary import COLOURS, GROUP_NAMES, plural
+from screensim.plots.notices import reviews_with_results
+from screensim.plots.selecting import Tables
 
-INK, GREY, PALE = "#222222", "#767676", "#d4d4d4"
+INK, GREY, PALE, FAINT = "#222222", "#767676", "#d4d4d4", "#ececec"
 DASHES = ("solid", (0, (5, 1.2)), (0, (1.2, 1)), (0, (5, 1.2, 1.2, 1.2)), (0, (2.5, 1.2)))
 MARKERS = "os^DvP<X>ph"
 SETUPS_IN_A_ROW = len(DASHES)
@@ -33,7 +35,7 @@ _STYLE = {
     "axes.edgecolor": GREY,
     "axes.grid": True,
     "axes.axisbelow": True,
-    "grid.color": "#ececec",
+    "grid.color": FAINT,
     "xtick.labelsize": 8,
     "ytick.labelsize": 8,
     "xtick.major.size": 2,
@@ -94,7 +96,10 @@ def as_percent(axis: Axis, bins: int = 5) -> None:
     axis.set_major_formatter(lambda value, _: f"{round(100 * value, 6):g}%")
 
 
-def group_title(group: str, n_reviews: int) -> str:
+def group_title(tables: Tables, group: str, n_reviews: int) -> str:
+    """Names the group, or the review where the study has only one."""
+    if n_reviews == 1 and len(names := reviews_with_results(tables)) == 1:
+        return wrapped(names.pop(), 45)
     reviews = plural(int(n_reviews), "review")
     return f"All {reviews}" if group == "all" else f"{GROUP_NAMES[group]}, {reviews}"
 
@@ -107,18 +112,21 @@ def wrapped(text: str, width: int = 28) -> str:
 
 def add_title(figure: Figure, title: str) -> None:
     width = int(12 * (figure.get_figwidth() - 2))  # Clear of a legend on the right.
-    figure.suptitle(wrapped(title, max(width, 30)), x=0.008, ha="left", size=10)
+    figure.suptitle(wrapped(title, max(width, 50)), x=0.008, ha="left", size=10)
 
 
-def name_rows(axes: Axes, names: Sequence[str], labelled: bool = True) -> None:
-    """One row of the panel for each name, from the top."""
-    axes.set_ylim(len(names) - 0.4, -0.6)
+def name_rows(axes: Axes, names: Sequence[str], labelled: bool) -> None:
+    """One row of the panel for each name, from the top, with a faint line between rows."""
+    axes.set_ylim(len(names) - 0.5, -0.5)
     axes.set_yticks(range(len(names)) if labelled else [], names if labelled else [])
     axes.tick_params(axis="y", length=0)
     axes.grid(False, axis="y")
-    axes.hlines(
-        range(len(names)), 0, 1, "#ececec", lw=0.8, zorder=0.5, transform=axes.get_yaxis_transform()
-    )
+    between = np.arange(1, len(names)) - 0.5
+    axes.hlines(between, 0, 1, FAINT, lw=0.8, zorder=0.5, transform=axes.get_yaxis_transform())
+
+
+def legend_height(labels: Sequence[str]) -> float:
+    return 0.2 + sum(0.17 + 0.13 * wrapped(label).count("\n") for label in labels)
 
 
 def names_margin(names: Sequence[str]) -> float:

@@ -11,7 +11,7 @@ from matplotlib.ticker import MaxNLocator
 
 from screensim.plots import canvas
 from screensim.plots.canvas import INK
-from screensim.plots.glossary import COLOURS, percent, term
+from screensim.plots.glossary import COLOURS, REPLAY_METRICS, count, percent, term
 from screensim.plots.selecting import Tables, groups_of, replay_metrics, rows_with
 
 RANK_SHADES = ("#08306b", "#3b7fbf", "#9ecae1", "#deebf7", "#f5f7fa")
@@ -28,9 +28,16 @@ def _setups(tables: Tables, metrics: Sequence[str]) -> list[str]:
     return list(summary.loc[summary["metric"].isin(metrics), "setup"].unique())
 
 
+def _with_misses(tables: Tables, setups: list[str]) -> list[str]:
+    """A setup that saves work by losing relevant records says so beside its name."""
+    missed = tables["method_summary"].query("metric == 'n_missed' and group == 'all' and mean > 0")
+    remarks = {s: f" (misses {count(n)})" for s, n in missed[["setup", "mean"]].to_numpy()}
+    return [setup + remarks.get(setup, "") for setup in setups]
+
+
 def means_figure(tables: Tables, metrics: Sequence[str]) -> Figure:
     means = rows_with(tables["method_summary"], "metric", metrics)
-    figure, used = _dot_panels(means, "mean", metrics, _setups(tables, metrics))
+    figure, used = _dot_panels(tables, means, "mean", metrics, _setups(tables, metrics))
     for metric, axes in zip(metrics, used, strict=True):
         if term(metric).write is percent:
             canvas.as_percent(axes.xaxis, 4)
@@ -42,7 +49,7 @@ def paired_figure(
 ) -> Figure:
     tests = rows_with(tables["paired_tests"], "metric", metrics)
     baseline, *setups = _setups(tables, metrics)
-    figure, used = _dot_panels(tests, "ratio", metrics, setups)
+    figure, used = _dot_panels(tables, tests, "ratio", metrics, setups)
     for axes in used:
         axes.axvline(1, color=INK, lw=0.8)
         axes.set_xlabel(canvas.wrapped(f"Ratio to {baseline}", 30))
@@ -50,16 +57,18 @@ def paired_figure(
 
 
 def _dot_panels(
-    table: pd.DataFrame, value: str, metrics: Sequence[str], setups: list[str]
+    tables: Tables, table: pd.DataFrame, value: str, metrics: Sequence[str], setups: list[str]
 ) -> tuple[Figure, list[Axes]]:
     """A panel for each metric, a row for each setup, a mark for each group, and any intervals."""
     groups, intervals = groups_of(table), f"{value}_low" in table
+    names = _with_misses(tables, setups) if set(metrics) & set(REPLAY_METRICS) else setups
     n_rows = -(-len(metrics) // 4)
     n_columns = -(-len(metrics) // n_rows)
-    row_height = 0.2 if len(setups) > 8 and not intervals else 0.16 + 0.06 * len(groups)
+    compact = len(setups) > 8 and not intervals
+    row_height, spacing = (0.2, 0.08) if compact else (0.16 + 0.06 * len(groups), 0.2)
     size = (max(1.7, 4.8 / n_columns), 0.65 + row_height * max(len(setups), 2))
-    figure, grid = canvas.panels(n_rows, n_columns, size, 2 + canvas.names_margin(setups))
-    offsets = 0.16 * (np.arange(len(groups)) - (len(groups) - 1) / 2)
+    figure, grid = canvas.panels(n_rows, n_columns, size, 2 + canvas.names_margin(names))
+    offsets = spacing * (np.arange(len(groups)) - (len(groups) - 1) / 2)
     cells = table.set_index("setup").groupby(["metric", "group"])
     entries = {}
     for i, (metric, axes) in enumerate(zip(metrics, grid.flat, strict=False)):
@@ -69,8 +78,8 @@ def _dot_panels(
             (mark,) = axes.plot(rows[value].to_numpy(), y, ls="", ms=4.5, mew=0, **look)
             if intervals:
                 axes.hlines(y, rows[f"{value}_low"], rows[f"{value}_high"], look["color"], lw=0.9)
-            entries[group] = mark, canvas.group_title(group, rows["n_reviews"].max())
-        for y in np.flatnonzero(rows[value].isna()):
+            entries[group] = mark, canvas.group_title(tables, group, rows["n_reviews"].max())
+        for y in np.flatnonzero(rows[value].isna()) + offsets[-1]:
             axes.text(
                 0.98,
                 y,
@@ -81,7 +90,7 @@ def _dot_panels(
                 va="center",
                 transform=axes.get_yaxis_transform(),
             )
-        canvas.name_rows(axes, setups, labelled=i % n_columns == 0)
+        canvas.name_rows(axes, names, labelled=i % n_columns == 0)
         axes.set_title(canvas.wrapped(term(metric).label, 24))
         axes.xaxis.set_major_locator(MaxNLocator(4, steps=[1, 2, 5, 10]))
         axes.margins(x=0.08)
@@ -131,7 +140,7 @@ def ranks_figure(tables: Tables, metrics: Sequence[str] = ()) -> Figure:
         axes.set_xticks(
             range(len(metrics)), labels, rotation=50, ha="right", rotation_mode="anchor"
         )
-        axes.set_title(canvas.group_title(group, rows["n_reviews"].max()))
+        axes.set_title(canvas.group_title(tables, group, rows["n_reviews"].max()))
         axes.tick_params(length=0)
         axes.grid(False)
         axes.spines[:].set_visible(False)

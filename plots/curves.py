@@ -30,14 +30,16 @@ def curve_figure(
     curves = _curves_of(tables, review)
     curves = rows_with(curves, "setup", setups) if setups else curves
     rows, groups = canvas.in_rows(setups or curves["setup"].unique()), groups_of(curves)
-    figure, grid = canvas.panels(len(rows), len(groups), (2.45, 2.3) if groups[1:] else (3.8, 3.2))
+    width, height = (2.45, 2.3) if groups[1:] else (3.8, 3.2)
+    height = max(height, *(0.9 + canvas.legend_height(row) for row in rows))
+    figure, grid = canvas.panels(len(rows), len(groups), (width, height))
     lowest = np.nanmin([*curves[metric], 0.9]) if metric in ("yield", "utility") else 0.0
     for row, row_axes in zip(rows, grid, strict=True):
         for group, axes in zip(groups, row_axes, strict=True):
             in_group = curves[curves["group"] == group]
             _draw_setups(axes, in_group, metric, row)
             references = _draw_references(axes, metric, _prevalences(tables, group, review))
-            title = review or canvas.group_title(group, in_group["n_reviews"].max())
+            title = review or canvas.group_title(tables, group, in_group["n_reviews"].max())
             frame_curves(axes, title, term(metric).label if axes is row_axes[0] else "", lowest)
         entries = [(axes.plot([], **canvas.line_style(i))[0], name) for i, name in enumerate(row)]
         if rows[1:]:

@@ -40,20 +40,20 @@ def effort_figure(tables: Tables, setups: Sequence[str] = ()) -> Figure:
     for group, axes in zip(groups, row, strict=True):
         _draw_histograms(axes, counts[counts["group"] == group], counts["n"].max())
         canvas.name_rows(axes, setups, labelled=axes is row[0])
-        axes.set(xlim=(0, NEVER + 1 if ended_short else 10), ylim=(len(setups) - 1, -1))
+        axes.set(xlim=(0, NEVER + 1 if ended_short else 10))
         axes.set_xticks(list(ticks), list(ticks.values()))
         axes.set_xlabel("Share screened")
         n_reviews = efforts.loc[efforts["group"] == group, "review"].nunique()
-        axes.set_title(canvas.group_title(group, n_reviews))
+        axes.set_title(canvas.group_title(tables, group, n_reviews))
     return figure
 
 
 def _draw_histograms(axes: Axes, counts: pd.DataFrame, tallest: int) -> None:
-    """Each setup's bars stand on its own row's line, with their counts above them."""
-    heights = 0.68 * counts["n"] / tallest
+    """Each setup's bars stand on the floor of its own row, with their counts above them."""
+    floors, heights = counts["row"] + 0.5, 0.7 * counts["n"] / tallest
     colours = np.where(counts["bar"] == NEVER, COLOURS[1], COLOURS[0])
-    axes.bar(counts["bar"] + 0.5, -heights, 0.94, bottom=counts["row"], color=colours)
-    for x, y, n in zip(counts["bar"] + 0.5, counts["row"] - heights, counts["n"], strict=True):
+    axes.bar(counts["bar"] + 0.5, -heights, 0.94, bottom=floors, color=colours)
+    for x, y, n in zip(counts["bar"] + 0.5, floors - heights, counts["n"], strict=True):
         axes.text(x, y, str(n), size=7, ha="center", va="bottom", in_layout=False)
 
 
@@ -88,7 +88,7 @@ def straggler_figure(tables: Tables, review: str | None = None, setup: str | Non
     title = f"{title[:240]}…" if title[240:] else title or "a record without a title"
     axes.text(
         0.98,
-        0.03,
+        0.04,
         canvas.wrapped(f"Last found: {title}", 50),
         size=7.5,
         ha="right",

@@ -1,5 +1,6 @@
 """Making a figure show names and titles as they were typed."""
 
+import re
 from functools import cache
 
 from matplotlib.figure import Figure
@@ -7,6 +8,7 @@ from matplotlib.font_manager import FontProperties, findfont, fontManager, get_f
 from matplotlib.text import Text
 
 MAIN_FONT = "DejaVu Sans"  # Ships with Matplotlib.
+_CONTROL = re.compile(r"[\x00-\x09\x0b-\x1f\ufffe\uffff]")  # SVG may not hold these.
 
 
 def show_text_as_typed(figure: Figure) -> None:
@@ -14,6 +16,7 @@ def show_text_as_typed(figure: Figure) -> None:
     for text in figure.findobj(Text):
         # The last name is for SVG viewers, which draw text with fonts of their own.
         families = dict.fromkeys([MAIN_FONT, *filter(None, _fonts(text).values()), "sans-serif"])
+        text.set_text(_CONTROL.sub(" ", text.get_text()))
         text.set_parse_math(False)
         text.set_fontfamily(list(families))
 

@@ -126,7 +126,7 @@ def _ranks_text(rows: pd.DataFrame, separator: str) -> str:
     if lower := int((ranks > RANKS_SHOWN).sum()):
         lines.append(f"{plural(lower, 'setup')} lower")
     if not ranks.all():
-        lines.append(f"blank: {separator.join(setups[ranks == 0])}")
+        lines.append(f"{plural(int((ranks == 0).sum()), 'setup')} blank")
     return "\n".join(lines)
 
 

@@ -30,7 +30,7 @@ class _Rules:
     """The summary rows of one setup and target, and how each rule is drawn."""
 
     def __init__(self, tables: Tables, setup: str | None, target: float | None) -> None:
-        summary = tables["stop_summary"]
+        self.tables, summary = tables, tables["stop_summary"]
         self.setup = setup or summary["setup"].iloc[0]
         self.target = target or main_target(rows_with(summary, "setup", [self.setup]))
         self.summary = self.select(summary)
@@ -47,7 +47,7 @@ class _Rules:
         canvas.add_title(grid[0, 0].figure, self.title)
         for group, axes in zip(groups, grid.flat, strict=True):
             rows = self.summary[self.summary["group"] == group]
-            axes.set_title(canvas.group_title(group, rows["n_reviews"].max()))
+            axes.set_title(canvas.group_title(self.tables, group, rows["n_reviews"].max()))
             yield axes, group, rows
 
     def look(self, row: Any) -> dict[str, Any]:
@@ -73,7 +73,7 @@ class _Rules:
 
     def height(self, least: float) -> float:
         """Inches that leave room for the legend."""
-        return max(least, 0.6 + 0.17 * sum(canvas.wrapped(n).count("\n") + 1 for n in self.labels))
+        return max(least, 0.3 + canvas.legend_height(self.labels))
 
 
 def frontier(summary: pd.DataFrame) -> pd.DataFrame:

@@ -78,9 +78,11 @@ def _crossval(tables: Tables) -> Iterator[str]:
 def _ranks(tables: Tables, metrics: list[str]) -> str:
     sheet = sheets.ranks_sheet(tables, metrics)
     tested = [key for key in sheet.keys if sheet.frame[key].ne(sheets.UNTESTED).any()]
-    sheet = replace(sheet, keys=tested[:4])  # With all three groups, "all" does not fit.
+    long_names = tables["rank_groups"]["setup"].str.len().max() > 24
+    # Three groups fit side by side, unless the names are long: then the last column is "all".
+    sheet = replace(sheet, keys=["metric", tested[-1]] if long_names else tested[:4])
     title = "Rank groups, best first. Setups in a rank do not differ significantly from its first."
-    return _table(title, sheet, cell_width=WIDTH // len(sheet.keys) - 2)
+    return _table(title, sheet)
 
 
 def _shortened(sheet: Sheet) -> Sheet:
@@ -94,25 +96,35 @@ def _wrapped(text: str) -> str:
     )
 
 
-def _table(title: str, sheet: Sheet, cell_width: int = WIDTH) -> str:
-    lines: list[tuple[str, ...]] = [tuple(term.label for term in sheet.terms)]
-    for row in sheet.rows:
-        lines += zip_longest(*(_cell_lines(cell.text, cell_width) for cell in row), fillvalue="")
-    widths = [max(map(len, column)) for column in zip(*lines, strict=True)]
-    lines.insert(1, tuple("-" * width for width in widths))
+def _table(title: str, sheet: Sheet) -> str:
+    heading = [term.label for term in sheet.terms]
+    rows = [[cell.text for cell in row] for row in sheet.rows]
+    widths = _widths(heading, rows, sheet.numeric)
     aligns = [str.rjust if numeric else str.ljust for numeric in sheet.numeric]
-    text = [
-        "  ".join(
-            align(part, width) for align, part, width in zip(aligns, line, widths, strict=True)
-        ).rstrip()
-        for line in lines
-    ]
-    return "\n".join([_wrapped(title), *text])
+    text = [_wrapped(title)]
+    for row in [heading, ["-" * width for width in widths], *rows]:
+        for line in zip_longest(*map(_cell_lines, row, widths), fillvalue=""):
+            cells = zip(aligns, line, widths, strict=True)
+            text.append("  ".join(align(part, width) for align, part, width in cells).rstrip())
+    return "\n".join(text)
+
+
+def _widths(heading: list[str], rows: list[list[str]], numeric: list[bool]) -> list[int]:
+    """Full widths if they fit. Else headings and text wrap, the widest first, but never numbers."""
+    widths, least = [], []
+    for column, is_number in zip(zip(heading, *rows, strict=True), numeric, strict=True):
+        text = "\n".join(column)
+        widths.append(max(map(len, text.splitlines())))
+        least.append(max(map(len, [*text.split(), *(column[1:] if is_number else [])])))
+    for _ in range(sum(widths) + 2 * (len(widths) - 1) - WIDTH):
+        if loose := [i for i, width in enumerate(widths) if width > least[i]]:
+            widths[max(loose, key=lambda i: (numeric[i], widths[i]))] -= 1
+    return widths
 
 
 def _cell_lines(text: str, width: int) -> list[str]:
     return [
         part
         for line in text.splitlines()
-        for part in textwrap.wrap(line, width, subsequent_indent="   ", break_long_words=False)
+        for part in textwrap.wrap(line, width, break_long_words=False, break_on_hyphens=False)
     ]

@@ -72,7 +72,7 @@ def make_tables(reviews=("a", "b", "c", "d", "e", "f"), setups=("m7", "m21"), se
             rows["crossval"] += [
                 keys
                 | {"metric": metric, "mean": skill / 4 + rng.normal(0, 0.02)}
-                | {"std": rng.uniform(0, 0.1), "unconverged_fits": 0}
+                | {"std": rng.uniform(0, 0.1), "unconverged_fits": 0, "repeats": seeds}
                 for metric in CROSSVAL_METRICS[:11]
             ]
             last = run["screened_at_100"]

@@ -54,7 +54,7 @@ def awkward(make_tables, tmp_path_factory):
         {"review": ["e"], "setup": MATH, "kind": "failed", "reason": SCRIPT}
     )
     tables["runs"].loc[0, "unconverged_fits"] = 4
-    tables["stragglers"]["title"] = f"{SCRIPT} {MATH}"
+    tables["stragglers"]["title"] = f"{SCRIPT}\x02{MATH}"
     about = {
         "title": SCRIPT,
         "commands": [SCRIPT],
@@ -80,7 +80,7 @@ def test_names_show_as_typed(awkward):
     names = {SCRIPT, MATH, UNDERSCORE, FOREIGN}
     page = Page(awkward / "report.html")
     assert page.tags.count("script") == 1
-    assert names | {f"{SCRIPT} {MATH}"} <= set(page.texts)
+    assert names | {f"{SCRIPT}\x02{MATH}"} <= set(page.texts)
     for name in ["recall", "effort", "ranks", "crossval_metrics"]:
         assert names <= set(svg_texts(awkward / "figures" / f"{name}.svg"))
     assert f"Last found: {SCRIPT} {MATH}" in svg_texts(awkward / "figures" / "stragglers.svg")
