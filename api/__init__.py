@@ -9,6 +9,7 @@ if TYPE_CHECKING:
     from screensim.simulator.rating import rate
     from screensim.simulator.reading.load import load_review
     from screensim.simulator.reading.synthetic import synthetic_review
+    from screensim.simulator.replay.contract import check_strategy
     from screensim.simulator.review import Review
     from screensim.simulator.study.calls import crossval, simulate
     from screensim.simulator.study.results import Results, load_results
@@ -17,6 +18,7 @@ __all__ = [
     "Results",
     "Review",
     "ScreensimError",
+    "check_strategy",
     "crossval",
     "load_results",
     "load_review",
@@ -31,6 +33,7 @@ _MODULES = {
     "Results": "simulator.study.results",
     "Review": "simulator.review",
     "ScreensimError": "errors",
+    "check_strategy": "simulator.replay.contract",
     "crossval": "simulator.study.calls",
     "load_results": "simulator.study.results",
     "load_review": "simulator.reading.load",

@@ -2,5 +2,5 @@
 _target_: screensim.strategies.learners.balanced.BalancedSVM
 C: 0.11
 ratio: 9.8
-tol: 1.0e-3
-max_iter: 10000
+tol: null  # The largest KKT violation: 1e-3 unless given.
+max_steps: 10000

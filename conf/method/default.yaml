@@ -1,5 +1,5 @@
 # @package _global_
-# ASReview 3's default model.
+# ASReview's classifier on richer features. It needs no download.
 defaults:
-  - override /features: tfidf
-  - override /learner: balanced
+  - override /features: stems_topics
+  - override /learner: balanced_quick

@@ -41,11 +41,11 @@ class Tfidf(Extractor):
         count = count_terms if self.pairs else count_words
         return self.weigh(count(tokenise(titles, abstracts)))
 
-    def weigh(self, counts: sparse.csr_array) -> sparse.csr_array:
+    def weigh(self, counts: sparse.csr_array, idf_power: float = 1) -> sparse.csr_array:
         """Turn counts into TF-IDF, in place. A term that is left out keeps an empty column."""
         n_records = counts.shape[0]
         frequencies = np.bincount(counts.indices, minlength=counts.shape[1])
-        idf = np.log((1 + n_records) / (1 + frequencies)) + 1
+        idf = (np.log((1 + n_records) / (1 + frequencies)) + 1) ** idf_power
         idf[(frequencies < self.min_df) | (frequencies > self.max_df * n_records)] = 0
         if self.sublinear:
             np.log(counts.data, out=counts.data)

@@ -22,18 +22,18 @@ class BalancedSVM(Learner):
         "C": [Interval(Real, 0, None, closed="neither")],
         "ratio": [Interval(Real, 0, None, closed="neither")],
         "tol": [Interval(Real, 0, None, closed="neither"), None],
-        "max_iter": [Interval(Integral, 1, None, closed="left")],
+        "max_steps": [Interval(Integral, 1, None, closed="left")],
     }
 
     def __init__(
-        self, C: float = 0.11, ratio: float = 9.8, tol: float | None = None, max_iter: int = 10_000
+        self, C: float = 0.11, ratio: float = 9.8, tol: float | None = None, max_steps: int = 10_000
     ) -> None:
         self.C = C
         self.ratio = ratio
         self.tol = tol
-        self.max_iter = max_iter
+        self.max_steps = max_steps
 
     def start(self, views: FeatureViews, precise: bool = False) -> SquaredHingeState:
         self._validate_params()
         tol = self.tol or (1e-5 if precise else 1e-3)
-        return squared_hinge_state(views.space(), self.C, self.ratio, tol, self.max_iter)
+        return squared_hinge_state(views.space(), self.C, self.ratio, tol, self.max_steps)

@@ -90,6 +90,6 @@ def test_gram_products_match_scipy(storage):
 
 
 def test_a_fit_that_does_not_converge_says_so(run, review, views):
-    assert run_metrics(run(learner=BalancedSVM(max_iter=1)))["unconverged_fits"] > 0
+    assert run_metrics(run(learner=BalancedSVM(max_steps=1)))["unconverged_fits"] > 0
     with pytest.warns(ConvergenceWarning):
-        BalancedSVM(max_iter=1).fit(views.matrices[0], review.labels)
+        BalancedSVM(max_steps=1).fit(views.matrices[0], review.labels)
