@@ -95,11 +95,10 @@ def _table(answers: list["Advice"]) -> str:
         first = f"{one.first_fired:,}" if one.first_fired else "-"
         rows.append((one.rule.label, f"{one.rule.target:g}", says, more, first, one.note))
     widths = [max(map(len, column)) for column in zip(*rows, strict=True)]
-    aligns = (str.ljust, str.rjust, str.ljust, str.rjust, str.rjust)
     lines = []
     for *cells, note in rows:
-        cells = [align(*pair) for align, *pair in zip(aligns, cells, widths[:-1], strict=True)]
-        lead = "  ".join([*cells, ""])
+        columns = zip(cells, "<><>>", widths[:-1], strict=True)
+        lead = "".join(f"{cell:{align}{width}}  " for cell, align, width in columns)
         wrapped = textwrap.wrap(note, max(_WIDTH - len(lead), 30))
         lines.append(lead + f"\n{' ' * len(lead)}".join(wrapped))
     lines += [

@@ -1,5 +1,6 @@
 """How a replay was made, as far as stopping rules care. Plain data, stored beside its order."""
 
+import copy
 import dataclasses
 import hashlib
 from collections.abc import Mapping
@@ -10,6 +11,7 @@ import numpy as np
 from screensim.simulator.replay.protocol import Protocol
 from screensim.simulator.replay.start import start_records
 from screensim.simulator.review import Review
+from screensim.strategies.learners.base import Learner
 from screensim.strategies.queries import Certainty
 
 
@@ -23,7 +25,7 @@ def stopping_context(
         "review_id": review_id(review),
         "settings": {
             "features": describe(extractor),
-            "learner": describe(protocol.learner),
+            "learner": _describe_learner(protocol.learner),
             "query": describe(protocol.query or Certainty()),
             "outliers": describe(protocol.outliers),
             "start": _describe_start(protocol, review),
@@ -40,6 +42,13 @@ def stopping_context(
 def review_id(review: Review) -> str:
     """From the set of titles, so that a review is known again when sorted or labelled otherwise."""
     return hashlib.sha256("\0".join(sorted(review.titles)).encode()).hexdigest()[:10]
+
+
+def _describe_learner(learner: Any) -> str:
+    """A tolerance that is at least as tight as a study's usual one fits the same model."""
+    if isinstance(learner, Learner) and (getattr(learner, "tol", None) or 1) <= 1e-3:
+        learner = copy.copy(learner).set_params(tol=None)
+    return describe(learner)
 
 
 def _describe_start(protocol: Protocol, review: Review) -> str:

@@ -43,7 +43,7 @@ def reads_model(rules: Iterable[Any]) -> bool:
 
 
 def stored_progress(
-    order: Ints32, labels: Labels, pick_scores: Floats32 | None, n_records: int, n_start: int
+    order: Ints | Ints32, labels: Labels, pick_scores: Floats32 | None, n_records: int, n_start: int
 ) -> Progress:
     """Rebuild a replay's progress from its order, and the screener's labels in that order."""
     progress, n = empty_progress(n_records, n_start), len(order)

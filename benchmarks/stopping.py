@@ -1,0 +1,93 @@
+"""The speed of the stopping rules: beside buscarpy, and beside the replay that they score.
+
+python benchmarks/stopping.py [--reviews FOLDER]
+"""
+
+import argparse
+import time
+from collections.abc import Callable
+from dataclasses import replace
+from functools import partial
+from pathlib import Path
+from typing import Any
+
+import buscarpy
+import numpy as np
+
+from screensim import load_review
+from screensim.simulator.config.build import build
+from screensim.simulator.config.compose import Composer
+from screensim.simulator.config.schema import SimulateConfig
+from screensim.simulator.features.build import build_views
+from screensim.simulator.replay.protocol import Protocol
+from screensim.simulator.replay.run import replay
+from screensim.simulator.stopping.context import stopping_context
+from screensim.simulator.stopping.score import score_rules, stored_progress
+from screensim.strategies import Hypergeometric
+
+REVIEWS = (
+    "Cohen_2006_Antihistamines",
+    "CLEF2017_CD010023",
+    "Cohen_2006_ACEInhibitors",
+    "Filges_2019_ProfDevelopment",
+)
+
+
+def cpu_seconds(work: Callable[[], Any]) -> float:
+    """The mean of half a second's calls, after one that compiles and fills caches."""
+    work()
+    began, calls = time.process_time(), 0
+    while (spent := time.process_time() - began) < 0.5:
+        work()
+        calls += 1
+    return spent / calls
+
+
+def beside_buscarpy() -> None:
+    size, rng = 2000, np.random.default_rng(0)
+    odds = np.exp(-np.arange(size) / 250)
+    labels = np.zeros(size, np.int8)
+    labels[rng.choice(size, 100, replace=False, p=odds / odds.sum())] = 1
+
+    def ours() -> int:
+        progress = stored_progress(np.arange(size, dtype=np.int32), labels, None, size, 0)
+        return score_rules([Hypergeometric()], progress, size, labels, 0)[0]["stopped_at"]
+
+    began = time.process_time()
+    theirs = next(n for n in range(1, size) if not buscarpy.calculate_h0(labels[:n], size) >= 0.05)
+    ratio = (time.process_time() - began) / cpu_seconds(ours)
+    assert theirs == ours()
+    print(
+        "| Synthetic order | Stop, by both | Times faster than buscarpy at each step to the stop |"
+    )
+    print(f"|---|--:|--:|\n| {size:,} records, 100 relevant | {theirs:,} | {ratio:,.0f} |\n")
+
+
+def beside_replays(folder: Path) -> None:
+    config = Composer("simulate", SimulateConfig).settings(["method=elas_u4"]).config
+    extractor, protocol = build("features", config.features), Protocol(build("l", config.learner))
+    rules = [build(name, node) for name, node in config.rules.items()]
+    print("| Review | Records | Default rules / replay | The same, until=last_relevant |")
+    print("|---|--:|--:|--:|")
+    for name in REVIEWS:
+        review = load_review(str(next(folder.glob(f"{name}.*"))))
+        views, shares = build_views(extractor, review), []
+        for until in ("end", "last_relevant"):
+            ending = replace(protocol, until=until)
+            context = stopping_context("elas_u4", extractor, ending, review)
+            one = replay(review, views, ending, 0)
+            scoring = partial(
+                score_rules, rules, one.progress, one.n_screened, review.labels, 0, context
+            )
+            shares.append(
+                cpu_seconds(scoring) / cpu_seconds(partial(replay, review, views, ending, 0))
+            )
+        print(f"| {name} | {len(review):,} | {shares[0]:.3f} | {shares[1]:.3f} |")
+
+
+if __name__ == "__main__":
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("--reviews", type=Path, default=Path("../shared/reviews"))
+    folder = parser.parse_args().reviews
+    beside_buscarpy()
+    beside_replays(folder)
