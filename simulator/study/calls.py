@@ -71,7 +71,8 @@ def _expand(keys: dict[str, Any]) -> Iterator[dict[str, Any]]:
 
 def _settings(composer: Composer, review: Any, keys: dict[str, Any]) -> Settings:
     """What varies from call to call is set after composing, which is slow but cached."""
-    overrides, direct, names = [], {}, {}
+    direct: dict[str, Any] = {}
+    overrides, names = [], {}
     for key, value in keys.items():
         if key in ("seed", "repeats", "workers") and hasattr(value, "__index__"):
             direct[key] = operator.index(value)

@@ -1,6 +1,7 @@
 """A job is one review under every setup of a study, so its features are made once."""
 
 import os
+import time
 from collections.abc import Mapping
 from dataclasses import dataclass, field
 from functools import cache
@@ -88,6 +89,7 @@ def _add_outcome(
     plan: Plan, index: int, store: Store, review: Any, problems: Mapping[str, tuple[str, str]]
 ) -> None:
     about = {"request": plan.request, "job": index, "review": review, "problems": dict(problems)}
+    about["time"] = time.time_ns()  # A cluster may run a job twice.
     store.add(Part("outcome", plan.jobs[index].name, about))
 
 

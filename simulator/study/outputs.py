@@ -2,6 +2,7 @@
 
 from pathlib import Path
 
+import pandas as pd
 from omegaconf import OmegaConf
 
 from screensim.errors import ScreensimError
@@ -29,24 +30,34 @@ def open_folder(out: Path) -> FolderStore:
 
 def write_outputs(out: Path, report: bool) -> tuple[Results, list[Path]]:
     """Under a lock, so that of two commands the last to finish writes the tables of both."""
-    with FolderStore(out).lock():
-        results = load_results(out)
-        tables = results.tables | {"orders": results.orders}
-        paths = []
-        for name, table in tables.items():
-            path = out / f"{name}.{'parquet' if name in _LARGE else 'csv'}"
-            if table.empty:
-                path.unlink(missing_ok=True)  # Such as problems that have since been solved.
-                continue
-            if name in _LARGE:
-                with atomic_path(path) as scratch:
-                    table.to_parquet(scratch, index=False)
-            else:
-                write_csv(table, path)
-            paths.append(path)
-        if report and not (results.runs.empty and results.crossval.empty):
-            paths += _write_report(results, out)
+    try:
+        with FolderStore(out).lock():
+            results = load_results(out)
+            paths = _write_tables(results.tables | {"orders": results.orders}, out)
+            if report and not (results.runs.empty and results.crossval.empty):
+                paths += _write_report(results, out)
+    except OSError as error:
+        raise ScreensimError(
+            f"Cannot write the tables and report to {out}: {error}. The results are kept, and "
+            "`screensim report` makes the tables from them."
+        ) from error
     return results, paths
+
+
+def _write_tables(tables: dict[str, pd.DataFrame], out: Path) -> list[Path]:
+    paths = []
+    for name, table in tables.items():
+        path = out / f"{name}.{'parquet' if name in _LARGE else 'csv'}"
+        if table.empty:
+            path.unlink(missing_ok=True)  # Such as problems that have since been solved.
+            continue
+        if name in _LARGE:
+            with atomic_path(path) as scratch:
+                table.to_parquet(scratch, index=False)
+        else:
+            write_csv(table, path)
+        paths.append(path)
+    return paths
 
 
 def _write_report(results: Results, out: Path) -> list[Path]:

@@ -20,16 +20,15 @@ class Asked(NamedTuple):
     reason: str
 
 
-def requests_in(parts: Sequence[Part]) -> list[dict[str, Any]]:
-    """Oldest first."""
-    return sorted((p.about for p in parts if p.kind == "request"), key=lambda about: about["time"])
+def oldest_first(parts: Sequence[Part], kind: str) -> list[dict[str, Any]]:
+    return sorted((p.about for p in parts if p.kind == kind), key=lambda about: about["time"])
 
 
 def what_was_asked(parts: Sequence[Part]) -> Iterator[Asked]:
     """Judged by the results that are there, so a killed job or a lost file shows too."""
-    outcomes = {(p.about["request"], p.about["job"]): p.about for p in parts if p.kind == "outcome"}
+    outcomes = {(about["request"], about["job"]): about for about in oldest_first(parts, "outcome")}
     seeds = _seeds_done(parts)
-    for request in requests_in(parts):
+    for request in oldest_first(parts, "request"):
         for index, job in enumerate(request["jobs"]):
             outcome = outcomes.get((request["id"], index), {"review": None, "problems": {}})
             review = outcome["review"]

@@ -14,7 +14,12 @@ import pyarrow.compute as pc
 from screensim.errors import ScreensimError
 from screensim.simulator.review import GROUP_CUTS, GROUPS
 from screensim.simulator.study import labels
-from screensim.simulator.study.problems import Asked, requests_in, standing_problems, what_was_asked
+from screensim.simulator.study.problems import (
+    Asked,
+    oldest_first,
+    standing_problems,
+    what_was_asked,
+)
 from screensim.simulator.study.store import FolderStore, Part
 
 TABLES = ("runs", "stops", "curves", "reviews", "stragglers", "crossval", "problems")
@@ -42,7 +47,7 @@ class Results:
 
     def __init__(self, parts: Sequence[Part], damaged: Sequence[Path] = ()) -> None:
         self.parts, self.damaged = parts, damaged
-        self.requests = requests_in(parts)
+        self.requests = oldest_first(parts, "request")
 
     @cached_property
     def runs(self) -> pd.DataFrame:
@@ -122,7 +127,9 @@ class Results:
     def problems(self) -> pd.DataFrame:
         rows = []
         for _, job, review, setup, kind, reason in self._problems:
-            name = self._review_keys.get(review and review["id"], {}).get("review", job["name"])
+            name = self._review_keys.get(review["id"] if review else "", {}).get(
+                "review", job["name"]
+            )
             rows.append((name, self._setup_keys[setup]["setup"], kind, reason))
         for path in self.damaged:
             reason = f"{path} is damaged. The command that made it makes it again."
