@@ -107,7 +107,8 @@ def group_title(tables: Tables, group: str, n_reviews: int) -> str:
 def wrapped(text: str, width: int = 28) -> str:
     """Lines break at spaces. Only a word too long for any line, as in Chinese, is split."""
     unbroken = max(map(len, text.split()), default=0) > 2 * width
-    return textwrap.fill(text, width, break_long_words=unbroken, break_on_hyphens=False)
+    wrapper = textwrap.TextWrapper(width, break_long_words=unbroken, break_on_hyphens=False)
+    return "\n".join(map(wrapper.fill, text.split("\n")))
 
 
 def add_title(figure: Figure, title: str) -> None:

@@ -12,7 +12,7 @@ from matplotlib.ticker import MaxNLocator
 from screensim.plots import canvas
 from screensim.plots.canvas import INK
 from screensim.plots.glossary import COLOURS, REPLAY_METRICS, count, percent, term
-from screensim.plots.selecting import Tables, groups_of, replay_metrics, rows_with
+from screensim.plots.selecting import Tables, groups_of, ranked, replay_metrics, rows_with
 
 RANK_SHADES = ("#08306b", "#3b7fbf", "#9ecae1", "#deebf7", "#f5f7fa")
 GROUP_LOOKS = {
@@ -101,7 +101,7 @@ def _dot_panels(
 
 
 def ranks_figure(tables: Tables, metrics: Sequence[str] = ()) -> Figure:
-    metrics = metrics or replay_metrics(tables)
+    metrics = metrics or ranked(tables, replay_metrics(tables))
     ranks = rows_with(tables["rank_groups"], "metric", metrics)
     tested = ranks.dropna(subset="rank_group")
     groups = [group for group in groups_of(ranks) if group in set(tested["group"])]

@@ -11,7 +11,7 @@ from screensim.plots import canvas, comparison, curves, effort, stopping
 from screensim.plots.fonts import show_text_as_typed
 from screensim.plots.glossary import CROSSVAL_METRICS, REPLAY_METRICS
 from screensim.plots.notices import figure_note
-from screensim.plots.selecting import Tables, filled, has_ranks
+from screensim.plots.selecting import Tables, filled, ranked
 
 _CURVES = ("recall", "yield", "burden", "utility")
 _CROSSVAL_MEANS = [metric for metric in CROSSVAL_METRICS if not metric.endswith("_std")]
@@ -35,8 +35,8 @@ FIGURES: dict[str, tuple[Callable[..., Figure], set[str]]] = {
 def _offers(tables: Tables) -> dict[str, bool]:
     return {
         "several setups": "runs" in tables and tables["runs"]["setup"].nunique() > 1,
-        "replay tests": has_ranks(tables, REPLAY_METRICS),
-        "fold tests": has_ranks(tables, CROSSVAL_METRICS),
+        "replay tests": bool(ranked(tables, REPLAY_METRICS)),
+        "fold tests": bool(ranked(tables, CROSSVAL_METRICS)),
     }
 
 

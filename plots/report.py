@@ -17,7 +17,7 @@ from screensim.plots.cards import SIDE, review_cards
 from screensim.plots.figures import FIGURES, available, figure
 from screensim.plots.fonts import undrawable_letters
 from screensim.plots.glossary import CROSSVAL_METRICS, REPLAY_METRICS
-from screensim.plots.selecting import Tables, filled, has_ranks, replay_metrics
+from screensim.plots.selecting import Tables, filled, ranked, replay_metrics
 from screensim.plots.sheets import Sheet
 
 FORMATS = ("png", "pdf", "svg")
@@ -102,6 +102,8 @@ def _contents(tables: Tables) -> dict[str, Any]:
         "n_setups": len({setup for table in results for setup in table["setup"].unique()}),
         "sheets": dict(_sheets(tables)),
     }
+    if "stop_summary" in tables:
+        contents["stopping_remarks"] = list(sheets.stopping_remarks(tables["stop_summary"]))
     if "runs" in tables:
         setups = list(tables["review_scores"].query("metric == 'loss'")["setup"].unique())
         contents |= {"n_replays": len(tables["runs"]), "setups": setups}
@@ -126,7 +128,7 @@ def _sheets(tables: Tables) -> Iterator[tuple[str, Sheet]]:
         shown = metrics + sheets.shortfall_metrics(tables)
         yield "means", sheets.means_sheet(tables, shown)
         yield "by_review", sheets.review_scores_sheet(tables, shown)
-        if has_ranks(tables, REPLAY_METRICS):
+        if ranked(tables, REPLAY_METRICS):
             yield "ranks", sheets.ranks_sheet(tables, metrics)
             yield "paired", sheets.paired_sheet(tables, metrics, sheets.headline_metric(tables))
     if "stop_summary" in tables:
@@ -136,7 +138,7 @@ def _sheets(tables: Tables) -> Iterator[tuple[str, Sheet]]:
     if "crossval" in tables:
         yield "crossval_means", sheets.means_sheet(tables, CROSSVAL_METRICS)
         yield "crossval_by_review", sheets.review_scores_sheet(tables, CROSSVAL_METRICS)
-        if has_ranks(tables, CROSSVAL_METRICS):
+        if ranked(tables, CROSSVAL_METRICS):
             yield "crossval_ranks", sheets.ranks_sheet(tables, CROSSVAL_METRICS)
             yield "crossval_paired", sheets.paired_sheet(tables, CROSSVAL_METRICS, "auc")
 

@@ -41,9 +41,12 @@ def compared(tables: Tables, table: pd.DataFrame) -> pd.DataFrame:
     return table[table["review"].isin(scores["review"].unique())]
 
 
-def has_ranks(tables: Tables, metrics: Sequence[str]) -> bool:
-    ranks = tables.get("rank_groups")
-    return ranks is not None and ranks["rank_group"][ranks["metric"].isin(metrics)].notna().any()
+def ranked(tables: Tables, metrics: Sequence[str]) -> list[str]:
+    """Those of `metrics` on which setups could be tested, in some group at least."""
+    if "rank_groups" not in tables:
+        return []
+    tested = set(tables["rank_groups"].dropna(subset="rank_group")["metric"])
+    return [metric for metric in metrics if metric in tested]
 
 
 def main_target(stops: pd.DataFrame) -> float:

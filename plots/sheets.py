@@ -1,6 +1,7 @@
 """Tables as people read them, for the terminal and the report alike."""
 
-from collections.abc import Sequence
+from collections import defaultdict
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
 from numbers import Real
 from typing import Any, NamedTuple
@@ -8,7 +9,7 @@ from typing import Any, NamedTuple
 import pandas as pd
 
 from screensim.plots.glossary import GROUP_NAMES, RULES, Term, plural, term
-from screensim.plots.selecting import Tables, groups_of, main_target, rule_labels
+from screensim.plots.selecting import Tables, groups_of, main_target, ranked, rule_labels
 
 BLANK = "–"
 UNTESTED = "not tested"
@@ -102,6 +103,7 @@ def review_scores_sheet(tables: Tables, metrics: Sequence[str]) -> Sheet:
 
 def ranks_sheet(tables: Tables, metrics: Sequence[str]) -> Sheet:
     """A row for each metric and a column for each group, with the first rank groups in a cell."""
+    metrics = ranked(tables, metrics)
     ranks = tables["rank_groups"][tables["rank_groups"]["metric"].isin(metrics)]
     groups = groups_of(ranks)
     separator = "; " if ranks["setup"].str.contains(",").any() else ", "
@@ -141,16 +143,7 @@ def paired_sheet(tables: Tables, metrics: Sequence[str], first_metric: str) -> S
 
 def stopping_sheet(tables: Tables) -> Sheet:
     summary = _in_groups(tables["stop_summary"])
-    blanks = (
-        "Blank in " + summary["n_blank"].astype(str) + " of " + summary["n_replays"].astype(str)
-    )
-    in_sample = "Calibrated on " + summary["n_in_sample"].astype(str) + " of these reviews"
-    note = in_sample.where(summary["n_in_sample"] > 0, "")
-    frame = summary.assign(
-        rule=rule_labels(summary),
-        stop_recall=summary["recall"],
-        note=note.mask(summary["n_blank"] > 0, blanks + " replays: " + summary["note"]),
-    )
+    frame = summary.assign(rule=rule_labels(summary), stop_recall=summary["recall"])
     keys = """group setup target rule n_reviews reliability stop_recall worst_recall cost
         pooled_cost overshoot loss_r loss_e loss_er fired"""
     filters = {
@@ -158,4 +151,21 @@ def stopping_sheet(tables: Tables) -> Sheet:
         "setup": summary["setup"].iloc[0],
         "target": term("target").write(main_target(summary)),
     }
-    return Sheet(frame, keys.split() + ["note"] * bool(frame["note"].ne("").any()), filters)
+    return Sheet(frame, keys.split(), filters)
+
+
+def stopping_remarks(summary: pd.DataFrame) -> Iterator[str]:
+    """Why these rows of `stop_summary` are blank or optimistic, said once for setups alike."""
+    remarks: dict[tuple[str, str], list[str]] = defaultdict(list)
+    for row in summary[summary["group"] == "all"].itertuples():
+        if row.n_blank:
+            remark = f"Blank in {row.n_blank} of {plural(row.n_replays, 'replay')}: {row.note}"
+        elif row.n_in_sample:
+            remark = (
+                f"Calibrated on {row.n_in_sample} of these reviews, so it may do worse on others"
+            )
+        else:
+            continue
+        remarks[f"{row.rule} at {row.target:g}", remark].append(row.setup)
+    for (rule, remark), setups in remarks.items():
+        yield f"{rule}, for {'; '.join(setups)}. {remark.rstrip('.')}."

@@ -13,7 +13,7 @@ from matplotlib.lines import Line2D
 from screensim.plots import canvas
 from screensim.plots.canvas import GREY, INK
 from screensim.plots.curves import frame_curves
-from screensim.plots.glossary import COLOURS
+from screensim.plots.glossary import COLOURS, percent_down
 from screensim.plots.selecting import (
     Tables,
     compared,
@@ -71,9 +71,10 @@ class _Rules:
         marks = [Line2D([], [], **self.look(row)) for row in self.overall.itertuples()]
         return list(zip(marks, self.labels, strict=True))
 
-    def height(self, least: float) -> float:
-        """Inches that leave room for the legend."""
-        return max(least, 0.3 + canvas.legend_height(self.labels))
+
+def _height(keys: list[tuple[Artist, str]], least: float) -> float:
+    """Inches that leave room for a legend."""
+    return max(least, 0.3 + canvas.legend_height([label for _, label in keys]))
 
 
 def frontier(summary: pd.DataFrame) -> pd.DataFrame:
@@ -89,7 +90,7 @@ def frontier_figure(
     rules = _Rules(tables, setup, target)
     groups = sorted(groups_of(rules.summary), key=lambda group: group != "all")
     n_rows = 2 if len(groups) == 4 else 1
-    size = (3.5 if groups[1:] else 4.2, rules.height(2.8 * n_rows) / n_rows)
+    size = (3.5 if groups[1:] else 4.2, _height(rules.legend(), 2.8 * n_rows) / n_rows)
     figure, grid = canvas.panels(n_rows, len(groups) // n_rows, size, 2.1)
     for axes, _, rows in rules.panels(grid, groups):
         ends = rows["reliability_low"], rows["reliability_high"]
@@ -156,7 +157,12 @@ def stops_figure(tables: Tables, setup: str | None = None, target: float | None 
     rules = _Rules(tables, setup, target)
     curves = rows_with(tables["group_curves"], "setup", [rules.setup])
     groups = groups_of(curves)
-    size = (2.45 if groups[1:] else 4.2, rules.height(2.8))
+    # A mean recall above the target can hide many misses, so the legend counts them.
+    keys = [
+        (mark, label if np.isnan(share) else f"{label}\n{percent_down(share)} on target")
+        for (mark, label), share in zip(rules.legend(), rules.overall["reliability"], strict=True)
+    ]
+    size = (2.45 if groups[1:] else 4.2, _height(keys, 2.8))
     figure, grid = canvas.panels(1, len(groups), size, 2.3)
     lowest = max(0, np.nanmin([*rules.summary["recall"], 0.7]) - 0.2)
     for axes, group, rows in rules.panels(grid, groups):
@@ -170,5 +176,5 @@ def stops_figure(tables: Tables, setup: str | None = None, target: float | None 
         rules.mark(axes, rows, "recall")
         axes.vlines(rows["cost"], 0, rows["recall"], rules.colours(rows), lw=0.8, alpha=0.55)
         frame_curves(axes, axes.get_title("left"), "Recall" if axes is grid[0, 0] else "", lowest)
-    canvas.add_legend(figure, [*rules.legend(), (line, "mean recall"), (goal, "target")])
+    canvas.add_legend(figure, [*keys, (line, "mean recall"), (goal, "target")])
     return figure

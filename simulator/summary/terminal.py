@@ -8,7 +8,7 @@ from itertools import zip_longest
 from screensim.plots import sheets
 from screensim.plots.glossary import CROSSVAL_METRICS, REPLAY_METRICS, plural
 from screensim.plots.notices import notices
-from screensim.plots.selecting import Tables, filled, has_ranks, main_target, replay_metrics
+from screensim.plots.selecting import Tables, filled, main_target, ranked, replay_metrics
 from screensim.plots.sheets import Sheet
 from screensim.simulator.summary.tables import summarise
 
@@ -41,7 +41,7 @@ def _replays(tables: Tables) -> Iterator[str]:
         f"{plural(len(runs), 'replay')} of {plural(runs['review'].nunique(), 'review')}",
         _shortened(means),
     )
-    if has_ranks(tables, REPLAY_METRICS):
+    if ranked(tables, REPLAY_METRICS):
         yield _ranks(tables, replay_metrics(tables))
         metric = sheets.headline_metric(tables)
         tests = _shortened(sheets.paired_sheet(tables, [metric], metric))
@@ -49,29 +49,26 @@ def _replays(tables: Tables) -> Iterator[str]:
         title = f"{tests.filters['metric']}, against {tests.frame['baseline'].iloc[0]}"
         yield _table(title, replace(tests, keys=keys))
     if "stop_summary" in tables:
-        yield from _stopping(tables)
+        yield _stopping(tables)
 
 
-def _stopping(tables: Tables) -> Iterator[str]:
-    sheet = sheets.stopping_sheet(tables)
-    target, setup = main_target(sheet.frame), sheet.filters["setup"]
-    rows = sheet.frame[sheet.frame["group"] == sheet.filters["group"]]
-    rows = rows[(rows["target"] == target) & (rows["setup"] == setup)]
-    keys = ["rule", "reliability", "stop_recall", "worst_recall", "cost"]
-    lines = [
-        _table(f"Stopping rules for {setup}, at a recall target of {target:g}", Sheet(rows, keys))
-    ]
-    lines += [
-        _wrapped(f"{rule}: {note}") for rule, note in rows[["rule", "note"]].to_numpy() if note
-    ]
-    yield "\n".join(lines)
+def _stopping(tables: Tables) -> str:
+    sheet, summary = sheets.stopping_sheet(tables), tables["stop_summary"]
+    target, setup = main_target(summary), sheet.filters["setup"]
+    chosen = (summary["target"] == target) & (summary["setup"] == setup)
+    rows = sheet.frame.loc[summary.index[chosen & (summary["group"] == sheet.filters["group"])]]
+    table = _table(
+        f"Stopping rules for {setup}, at a recall target of {target:g}",
+        Sheet(rows, ["rule", "reliability", "stop_recall", "worst_recall", "cost"]),
+    )
+    return "\n".join([table, *map(_wrapped, sheets.stopping_remarks(summary[chosen]))])
 
 
 def _crossval(tables: Tables) -> Iterator[str]:
     metrics = ["auc", "auprc", "recall", "precision", "f1", "burden", "utility"]
     title = f"Cross-validation on {plural(tables['crossval']['review'].nunique(), 'review')}"
     yield _table(title, _shortened(sheets.means_sheet(tables, metrics)))
-    if has_ranks(tables, CROSSVAL_METRICS):
+    if ranked(tables, CROSSVAL_METRICS):
         yield _ranks(tables, CROSSVAL_METRICS)
 
 

@@ -60,7 +60,7 @@ def test_blank_and_flattered_rules_are_marked(make_tables):
     stops["in_sample"] = (stops["rule"] == "calibrated") & (stops["review"] < "c")
     numbers = ["reliability", "reliability_low", "reliability_high", "worst_recall", "pooled_cost"]
     assert overall(stops, "hypergeometric")[numbers].isna().all()
-    text = terminal_summary(tables)
+    text = " ".join(terminal_summary(tables).split())
     for mark in [
         "Blank in 1 of 12 replays: ended early",
         "ideal (hindsight)",
