@@ -14,11 +14,12 @@ import pandas as pd
 from screensim.simulator.cli.arguments import read_settings
 from screensim.simulator.cli.calibrate import CalibrateConfig, replay_reviews
 from screensim.simulator.config.overrides import literal
-from screensim.simulator.stopping.calibrate import Replayed, calibrate
+from screensim.simulator.stopping.calibrate import Replayed, calibrate, split_by_name
 from screensim.simulator.stopping.score import score_rules
 from screensim.simulator.summary.stopping import reliability_interval
 from screensim.strategies import Calibrated, Hypergeometric
 from screensim.strategies.stopping.base import Rule
+from screensim.strategies.stopping.calibrated import Calibration
 
 SOURCES = {
     "Cohen": ("Cohen_",),
@@ -44,16 +45,19 @@ def score(rule: Rule, reviews: Sequence[Replayed]) -> list[dict]:
     ]
 
 
+def as_rule(made: Calibration) -> Rule:
+    with tempfile.TemporaryDirectory() as folder:
+        (path := Path(folder, "made.json")).write_text(made.to_json())
+        return Calibrated(calibration=path, target=made.target)
+
+
 def held_out(reviews: Sequence[Replayed], config: CalibrateConfig) -> pd.DataFrame:
     """Even a single spare review chooses the exponent, since the usual one has seen all sources."""
     rows = []
-    with tempfile.TemporaryDirectory() as folder:
-        for source in dict.fromkeys(map(source_of, reviews)):
-            others = [review for review in reviews if source_of(review) != source]
-            made = calibrate(others, config.target, config.alpha, fewest_to_choose=1)
-            (path := Path(folder, f"{source}.json")).write_text(made.to_json())
-            rule = Calibrated(calibration=path, target=config.target)
-            rows += score(rule, [review for review in reviews if source_of(review) == source])
+    for source in dict.fromkeys(map(source_of, reviews)):
+        others = [review for review in reviews if source_of(review) != source]
+        rule = as_rule(calibrate(others, config.target, config.alpha, fewest_to_choose=1))
+        rows += score(rule, [review for review in reviews if source_of(review) == source])
     stops = pd.DataFrame(rows)
     assert not stops["in_sample"].any()
     return stops
@@ -86,6 +90,11 @@ def main() -> None:
     print(table_row("20 or more relevant", stops[stops["n_relevant"] >= 20]))
     for source, part in stops.groupby("source"):
         print(table_row(str(source), part))
+    if config.tuned_on:
+        # Too few reviews would be left to hold out a source as well, so the rows above use all.
+        rule = as_rule(calibrate(reviews, config.target, config.alpha, config.tuned_on))
+        tuned = pd.DataFrame(score(rule, split_by_name(reviews, config.tuned_on)[0]))
+        print(table_row("`tuned_on`, with the threshold from the others", tuned))
     peer = pd.DataFrame(score(Hypergeometric(target=config.target), reviews))
     print(table_row("`hypergeometric`, all", peer))
 

@@ -57,9 +57,7 @@ def beside_buscarpy() -> None:
     theirs = next(n for n in range(1, size) if not buscarpy.calculate_h0(labels[:n], size) >= 0.05)
     ratio = (time.process_time() - began) / cpu_seconds(ours)
     assert theirs == ours()
-    print(
-        "| Synthetic order | Stop, by both | Times faster than buscarpy at each step to the stop |"
-    )
+    print("| Synthetic order | Stop, by both | Times faster than buscarpy at each step |")
     print(f"|---|--:|--:|\n| {size:,} records, 100 relevant | {theirs:,} | {ratio:,.0f} |\n")
 
 

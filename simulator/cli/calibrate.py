@@ -46,6 +46,7 @@ class CalibrateConfig(MethodConfig):
     false_alarm_rate: float = 0.0
     target: float = 0.95
     alpha: float = 0.05
+    tuned_on: list[str] = field(default_factory=list)  # Names or patterns, such as Cohen_*.
     seed: int = 0
     repeats: int = 5
     workers: int | None = None
@@ -72,7 +73,7 @@ def run(argv: list[str]) -> int:
     collection = replay_reviews(settings)
     for reason in collection.left_out:
         print(f"Left out: {reason}")
-    made = calibrate(collection.reviews, config.target, config.alpha)
+    made = calibrate(collection.reviews, config.target, config.alpha, config.tuned_on)
     path = _free_path(Path(config.out or new_folder("calibrate")), config.overwrite)
     with atomic_path(path) as scratch:
         scratch.write_text(made.to_json(), encoding="utf-8")
@@ -116,10 +117,9 @@ def _summary(made: "Calibration", path: Path) -> str:
     from screensim.simulator.stopping.calibrate import fewest_reviews
 
     n_reviews, ample = len(made.calibrated_on), fewest_reviews(made.alpha, rank=2)
-    choice = f"chosen on {len(made.chosen_on)} others" if made.chosen_on else "the usual one"
     lines = [
         f"{made.method}, target {made.target:g}: threshold {made.threshold:g}, set on {n_reviews} "
-        f"reviews; exponent {made.exponent:g}, {choice}.",
+        f"reviews; exponent {made.exponent:g}, with {len(made.chosen_on)} others kept to choose it.",
         f"Of new reviews like these, at most {100 * made.alpha:g}% are expected to stop below the "
         "target. That is an average, and no promise about any one review.",
         f"Wrote {path}. Use it with rules.calibrated.calibration=FILE, or with "

@@ -1,5 +1,6 @@
 """Split-conformal calibration of the `calibrated` rule on fully labelled reviews."""
 
+import fnmatch
 import math
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
@@ -55,7 +56,7 @@ def require_enough(n_reviews: int, alpha: float) -> None:
     if n_reviews < fewest_reviews(alpha):
         raise ScreensimError(
             f"Calibrating at alpha={alpha:g} needs at least {fewest_reviews(alpha)} different "
-            f"reviews that can be replayed, and there are {n_reviews}."
+            f"reviews to set the threshold on, and there are {n_reviews}."
         )
 
 
@@ -107,14 +108,20 @@ def _replay(
 
 
 def calibrate(
-    reviews: Sequence[Replayed], target: float, alpha: float, fewest_to_choose: int = 10
+    reviews: Sequence[Replayed],
+    target: float,
+    alpha: float,
+    tuned_on: Sequence[str] = (),
+    fewest_to_choose: int = 10,
 ) -> Calibration:
-    """The first reviews choose the exponent, and the others set the threshold.
+    """Some reviews choose the exponent, and the others set the threshold.
 
-    The threshold comes first: it gets two thirds of the reviews, and at least enough that no
-    single one decides it. If under `fewest_to_choose` remain, it gets them all.
+    The threshold comes first: it gets the last two thirds of the reviews, and at least enough
+    that no single one decides it. If under `fewest_to_choose` remain, it gets those too. It never
+    gets a review that the method was tuned on, which would flatter it.
     """
-    require_enough(len(reviews), alpha)
+    tuned, fresh = split_by_name(reviews, tuned_on)
+    require_enough(len(fresh), alpha)
     first = reviews[0]
     for other in reviews:
         if other.context["settings"] != first.context["settings"]:
@@ -122,10 +129,11 @@ def calibrate(
                 f"{first.name} and {other.name} start from different numbers of relevant and "
                 "irrelevant records, and a calibration holds for one kind of start."
             )
-    spare = len(reviews) - max(fewest_reviews(alpha, rank=2), 2 * len(reviews) // 3)
+    spare = len(fresh) - max(fewest_reviews(alpha, rank=2), 2 * len(reviews) // 3)
     split = spare if spare >= fewest_to_choose else 0
-    choosing, setting = reviews[:split], reviews[split:]
-    exponent = _choose_exponent(choosing, target) if choosing else USUAL_EXPONENT
+    choosing, setting = tuned + fresh[:split], fresh[split:]
+    enough = len(choosing) >= fewest_to_choose
+    exponent = _choose_exponent(choosing, target) if enough else USUAL_EXPONENT
     threshold = conformal_threshold(_early_leads(setting, target, exponent), alpha)
     if not 0 < threshold < math.inf:
         cause = "never reach it" if threshold else "meet it with their start records"
@@ -143,6 +151,18 @@ def calibrate(
         chosen_on=[review.context["review_id"] for review in choosing],
         calibrated_on=[review.context["review_id"] for review in setting],
     )
+
+
+def split_by_name(
+    reviews: Sequence[Replayed], patterns: Sequence[str]
+) -> tuple[list[Replayed], list[Replayed]]:
+    """The reviews whose names match one of the patterns, and the others."""
+    names, matched = [review.name for review in reviews], set()
+    for pattern in patterns:
+        if not (found := [pattern] if pattern in names else fnmatch.filter(names, pattern)):
+            raise ScreensimError(f"tuned_on: no review is called {pattern!r}.")
+        matched.update(found)
+    return [r for r in reviews if r.name in matched], [r for r in reviews if r.name not in matched]
 
 
 def conformal_threshold(leads: np.ndarray, alpha: float) -> float:

@@ -33,7 +33,7 @@ class Calibration:
     seeds: list[int]
     smallest_review: int
     largest_review: int
-    chosen_on: list[str]  # The ids of the reviews that chose the exponent,
+    chosen_on: list[str]  # The ids of the reviews that chose the exponent or the method,
     calibrated_on: list[str]  # and of the others, which set the threshold.
 
     def to_json(self) -> str:

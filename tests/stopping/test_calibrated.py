@@ -1,5 +1,6 @@
 import json
 from dataclasses import replace
+from types import SimpleNamespace
 
 import numpy as np
 import pytest
@@ -8,7 +9,6 @@ from screensim import simulate
 from screensim.errors import ScreensimError
 from screensim.simulator.cli.main import main
 from screensim.simulator.reading.synthetic import synthetic_review
-from screensim.simulator.replay.run import Replay
 from screensim.simulator.stopping.calibrate import (
     Replayed,
     calibrate,
@@ -35,9 +35,8 @@ def drawn(order_of):
         labels = np.arange(size) < rng.integers(5, 60)
         labels = labels[np.argsort(rng.normal(size=size) - rng.uniform(1.5, 4) * labels)]
         order = order_of(labels, context={"settings": SETTINGS, "review_id": name, "method": "m"})
-        one = Replay.__new__(Replay)
-        vars(one).update(
-            seed=0, progress=order.progress(), n_screened=size, all_labels=order.by_row
+        one = SimpleNamespace(
+            seed=0, progress=order.progress(), all_labels=order.by_row, labels=order.labels
         )
         return order, Replayed(name, order.context, [one])
 
@@ -88,6 +87,17 @@ def test_new_reviews_miss_as_often_as_promised(drawn, tmp_path):
         rule = saved(made, tmp_path)
         misses += [not population[k][0].score([rule])[0]["on_target"] for k in picked[14:34]]
     assert np.mean(misses) == pytest.approx(0.2, abs=0.035)
+
+
+def test_reviews_that_tuned_the_method_never_set_the_threshold(drawn):
+    rng = np.random.default_rng(2)
+    reviews = [drawn(rng, f"{'old' if k % 8 == 7 else 'new'}_{k}")[1] for k in range(24)]
+    made = calibrate(reviews, 0.95, 0.05, tuned_on=["old_*"])
+    assert (made.chosen_on, len(made.calibrated_on)) == (["old_7", "old_15", "old_23"], 21)
+    with pytest.raises(ScreensimError, match="there are 3"):
+        calibrate(reviews, 0.95, 0.05, tuned_on=["new_*"])
+    with pytest.raises(ScreensimError, match="no review is called 'older"):
+        calibrate(reviews, 0.95, 0.05, tuned_on=["older*"])
 
 
 @pytest.mark.parametrize("method", ["default", "elas_u4"])
