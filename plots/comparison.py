@@ -50,8 +50,12 @@ def paired_figure(
     tests = rows_with(tables["paired_tests"], "metric", metrics)
     baseline, *setups = _setups(tables, metrics)
     figure, used = _dot_panels(tables, tests, "ratio", metrics, setups)
-    for axes in used:
+    for metric, axes in zip(metrics, used, strict=True):
         axes.axvline(1, color=INK, lw=0.8)
+        # The interval of a tiny group runs off the edge rather than squash all the others.
+        edge = max(2, 1.2 * tests.loc[tests["metric"] == metric, "ratio"].max())
+        left, right = axes.get_xlim()
+        axes.set_xlim(max(left, 0), min(right, edge))
         axes.set_xlabel(canvas.wrapped(f"Ratio to {baseline}", 30))
     return figure
 

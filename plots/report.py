@@ -156,14 +156,6 @@ def _straggler_sheets(late: pd.DataFrame) -> Iterator[tuple[str, Sheet]]:
     keys = ["review", "setup", "screened_at_100", "screened_at_100_without"]
     efforts = late.groupby(keys, observed=True, sort=False).size().reset_index(name="n_stragglers")
     yield "straggler_efforts", Sheet(efforts, [*keys, "n_stragglers"], filters)
-    keys = [
-        "review",
-        "setup",
-        "record",
-        "title",
-        "median_position",
-        "late_share",
-        "extra_screened",
-        "oddity",
-    ]
-    yield "stragglers", Sheet(late.sort_values("extra_screened", ascending=False), keys, filters)
+    costliest = late.sort_values("extra_screened", ascending=False)
+    columns = "review setup record title median_position late_share extra_screened oddity"
+    yield "stragglers", Sheet(costliest, columns.split(), filters)

@@ -21,6 +21,9 @@ function addFilters(sheet) {
     for (const row of rows) {
       row.hidden = filters.some(([column, menu]) => menu.value && menu.value !== row.cells[column].textContent);
     }
+    const shown = rows.filter((row) => !row.hidden).length;
+    const scrolls = table.parentNode.classList.toggle("long", shown > 36);
+    sheet.querySelector(".filters").dataset.note = scrolls ? `${shown} rows: scroll for more` : "";
     // The menu above already shows what a filtered column would repeat in every row.
     for (const row of table.rows) {
       for (const [column, menu] of filters) row.cells[column].hidden = Boolean(menu.value);

@@ -44,7 +44,9 @@ def _replays(tables: Tables) -> Iterator[str]:
     if ranked(tables, REPLAY_METRICS):
         yield _ranks(tables, replay_metrics(tables))
         metric = sheets.headline_metric(tables)
-        tests = _shortened(sheets.paired_sheet(tables, [metric], metric))
+        tests = sheets.paired_sheet(tables, [metric], metric)
+        if runs["outliers"].nunique() == 1:  # Filters are judged group by group.
+            tests = _shortened(tests)
         keys = ["group", "setup", "mean", "ratio", "p_adjusted", "n_missed"]
         title = f"{tests.filters['metric']}, against {tests.frame['baseline'].iloc[0]}"
         yield _table(title, replace(tests, keys=keys))
