@@ -85,7 +85,7 @@ def replay_reviews(settings: Settings) -> "Collection":
     from screensim.simulator.reading.sources import find_reviews
     from screensim.simulator.stopping.calibrate import replay_collection, require_enough
     from screensim.simulator.study.progress import on_compiling
-    from screensim.simulator.study.tasks import _check_learner as check_learner
+    from screensim.simulator.study.tasks import check_learner
 
     config = settings.config
     sources = find_reviews(config.review)

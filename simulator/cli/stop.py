@@ -60,7 +60,7 @@ def _with_method(
     from screensim.simulator.features.build import build_views
     from screensim.simulator.stopping.advice import with_outlook
     from screensim.simulator.stopping.context import stopping_context
-    from screensim.simulator.study.tasks import _check_learner as check_learner
+    from screensim.simulator.study.tasks import check_learner
     from screensim.strategies.learners.adapter import as_learner
 
     relevant = int(progress.n_found[progress.n_start])

@@ -37,7 +37,7 @@ class Task:
     protocol: Protocol  # Cross-validation uses only its learner.
     rules: dict[str, Any]  # By fingerprint.
     seeds: tuple[int, ...]
-    has_plugins: bool
+    has_plugins: bool  # Features aside, as they are made before any replay.
 
     @property
     def id(self) -> str:
@@ -58,7 +58,7 @@ def make_task(settings: Settings, corpus: Corpus, origins: dict[str, str], store
     nodes = {group: getattr(config, group) for group in GROUPS if hasattr(config, group)}
     built = {group: build(group, node) for group, node in nodes.items()}
     extractor = built.pop("features")
-    _check_learner(built["learner"])
+    check_learner(built["learner"])
     plain = {group: _plain(node) for group, node in nodes.items()}
     objects = {g: id(node) for g, node in nodes.items() if not isinstance(node, Mapping)}
     features_key = digest([plain["features"], objects.get("features")])
@@ -80,6 +80,7 @@ def make_task(settings: Settings, corpus: Corpus, origins: dict[str, str], store
         "code": fingerprint([list(_code(node)) for node in nodes.values()]) if stored else objects,
         "screensim": versions()["screensim"],
     }
+    in_loop = [node for group, node in nodes.items() if group != "features"]
     return Task(
         setup | {"id": digest(setup), "changed": list(settings.changed)},
         extractor,
@@ -87,11 +88,11 @@ def make_task(settings: Settings, corpus: Corpus, origins: dict[str, str], store
         Protocol(**built),
         {fingerprint(rule) if stored else str(index): rule for index, rule in enumerate(rules)},
         tuple(range(config.seed, config.seed + config.repeats)),
-        has_plugins=any(map(_is_plugin, [*nodes.values(), *rule_nodes.values()])),
+        has_plugins=any(map(_is_plugin, [*in_loop, *rule_nodes.values()])),
     )
 
 
-def _check_learner(learner: Any) -> None:
+def check_learner(learner: Any) -> None:
     """Learners check their parameters only when they start, as scikit-learn's do."""
     as_learner(learner)
     try:

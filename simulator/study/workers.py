@@ -14,6 +14,7 @@ from typing import Any
 import cloudpickle
 from joblib.externals.loky.backend import get_context
 
+from screensim.errors import ScreensimError
 from screensim.simulator.reading.sources import split_source
 from screensim.simulator.study.jobs import Job, Plan, fail_job, run_job
 from screensim.simulator.study.progress import Bar, on_compiling, say_compiling
@@ -63,7 +64,7 @@ def run_in_processes(plan: Plan, store: Store, cores: int, bar: Bar) -> None:
                 jobs = [replace(job, review=None) for job in plan.jobs]
                 jobs[index] = plan.jobs[index]
                 own = store if isinstance(store, FolderStore) else Store()
-                _send(pipe, cloudpickle.dumps((replace(plan, jobs=jobs), index, own)))
+                _send(pipe, _pickled((replace(plan, jobs=jobs), index, own)))
             for rank, pipe in enumerate(busy):
                 _send(pipe, cores // len(busy) + (rank < cores % len(busy)))
             pipe, ending = _next_ending(busy, bar)
@@ -94,6 +95,15 @@ def _start() -> tuple[Any, Any]:
             signal.signal(signal.SIGINT, handler)
     theirs.close()
     return ours, process
+
+
+def _pickled(order: Any) -> bytes:
+    try:
+        return bytes(cloudpickle.dumps(order))
+    except (TypeError, pickle.PicklingError) as error:
+        raise ScreensimError(
+            f"A plug-in cannot be sent to another process: {error}. workers=1 keeps it in this one."
+        ) from error
 
 
 def _send(pipe: Connection, message: Any) -> None:
