@@ -14,7 +14,7 @@ import pandas as pd
 from screensim.simulator.cli.arguments import read_settings
 from screensim.simulator.cli.calibrate import CalibrateConfig, replay_reviews
 from screensim.simulator.config.overrides import literal
-from screensim.simulator.stopping.calibrate import Replayed, calibrate, split_by_name
+from screensim.simulator.stopping.calibrate import Replayed, calibrate
 from screensim.simulator.stopping.score import score_rules
 from screensim.simulator.summary.stopping import reliability_interval
 from screensim.strategies import Calibrated, Hypergeometric
@@ -90,11 +90,6 @@ def main() -> None:
     print(table_row("20 or more relevant", stops[stops["n_relevant"] >= 20]))
     for source, part in stops.groupby("source"):
         print(table_row(str(source), part))
-    if config.tuned_on:
-        # Too few reviews would be left to hold out a source as well, so the rows above use all.
-        rule = as_rule(calibrate(reviews, config.target, config.alpha, config.tuned_on))
-        tuned = pd.DataFrame(score(rule, split_by_name(reviews, config.tuned_on)[0]))
-        print(table_row("`tuned_on`, with the threshold from the others", tuned))
     peer = pd.DataFrame(score(Hypergeometric(target=config.target), reviews))
     print(table_row("`hypergeometric`, all", peer))
 

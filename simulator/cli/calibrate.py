@@ -119,12 +119,12 @@ def _summary(made: "Calibration", path: Path) -> str:
     n_reviews, ample = len(made.calibrated_on), fewest_reviews(made.alpha, rank=2)
     lines = [
         f"{made.method}, target {made.target:g}: threshold {made.threshold:g}, set on {n_reviews} "
-        f"reviews; exponent {made.exponent:g}, with {len(made.chosen_on)} others kept to choose it.",
+        f"reviews; exponent {made.exponent:g}, with {len(made.chosen_on)} more kept to choose it.",
         f"Of new reviews like these, at most {100 * made.alpha:g}% are expected to stop below the "
         "target. That is an average, and no promise about any one review.",
         f"Wrote {path}. Use it with rules.calibrated.calibration=FILE, or with "
         "stop=calibrated stop.calibration=FILE.",
     ]
     if n_reviews < ample:
-        lines.insert(2, f"With under {ample} reviews the hardest sets the threshold, at some cost.")
+        lines.insert(2, f"With under {ample} reviews, a single hard one can set the threshold.")
     return "\n".join(lines)

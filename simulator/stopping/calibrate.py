@@ -117,8 +117,8 @@ def calibrate(
     """Some reviews choose the exponent, and the others set the threshold.
 
     The threshold comes first: it gets the last two thirds of the reviews, and at least enough
-    that no single one decides it. If under `fewest_to_choose` remain, it gets those too. It never
-    gets a review that the method was tuned on, which would flatter it.
+    that no single one decides it. If under `fewest_to_choose` remain, it gets those too.
+    Reviews that tuned the method flatter it, so they may raise the threshold but not lower it.
     """
     tuned, fresh = split_by_name(reviews, tuned_on)
     require_enough(len(fresh), alpha)
@@ -135,6 +135,9 @@ def calibrate(
     enough = len(choosing) >= fewest_to_choose
     exponent = _choose_exponent(choosing, target) if enough else USUAL_EXPONENT
     threshold = conformal_threshold(_early_leads(setting, target, exponent), alpha)
+    if tuned:  # The rest may be the easier kind, and a higher threshold keeps their guarantee.
+        pooled = conformal_threshold(_early_leads(reviews, target, exponent), alpha)
+        threshold = max(threshold, pooled)
     if not 0 < threshold < math.inf:
         cause = "never reach it" if threshold else "meet it with their start records"
         raise ScreensimError(f"Cannot calibrate for a target of {target:g}: the replays {cause}.")

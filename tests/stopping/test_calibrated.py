@@ -89,11 +89,16 @@ def test_new_reviews_miss_as_often_as_promised(drawn, tmp_path):
     assert np.mean(misses) == pytest.approx(0.2, abs=0.035)
 
 
-def test_reviews_that_tuned_the_method_never_set_the_threshold(drawn):
+def test_reviews_that_tuned_the_method_can_only_raise_the_threshold(drawn):
     rng = np.random.default_rng(2)
     reviews = [drawn(rng, f"{'old' if k % 8 == 7 else 'new'}_{k}")[1] for k in range(24)]
     made = calibrate(reviews, 0.95, 0.05, tuned_on=["old_*"])
     assert (made.chosen_on, len(made.calibrated_on)) == (["old_7", "old_15", "old_23"], 21)
+    alone = calibrate([one for one in reviews if "new" in one.name], 0.95, 0.05)
+    assert made.threshold >= alone.threshold
+    hardest = max(reviews, key=lambda one: early_lead(one.replays[0], 0.95, made.exponent))
+    raised = calibrate(reviews, 0.95, 0.05, tuned_on=[hardest.name])
+    assert raised.threshold == calibrate(reviews, 0.95, 0.05).threshold
     with pytest.raises(ScreensimError, match="there are 3"):
         calibrate(reviews, 0.95, 0.05, tuned_on=["new_*"])
     with pytest.raises(ScreensimError, match="no review is called 'older"):
