@@ -74,7 +74,8 @@ def compare(python: str, path: Path, repeats: int) -> tuple[Review, Any, float, 
     review = load_review(path)
     matrix = Tfidf().extract(review.titles, review.abstracts)
     alone, results = our_replays(review, matrix, 1)
-    theirs = asreview_replay(python, review, matrix, results.orders["order"].iloc[0][:2])
+    start = results.orders["order"].iloc[0][:2].tolist()
+    theirs = asreview_replay(python, review, matrix, start) | {"start": start}
     theirs["our_loss"], theirs["ours_alone"] = results.runs["loss"].iloc[0], alone
     return review, matrix, our_replays(review, matrix, repeats)[0], theirs
 
@@ -96,11 +97,12 @@ def speed(python: str, folder: Path) -> None:
 
 
 def loss(python: str, folder: Path) -> None:
-    print("| Review | ASReview's loss | Ours | Gap |\n|---|--:|--:|--:|")
+    print("| Review | Start | ASReview's loss | Ours | Gap |\n|---|---|--:|--:|--:|")
     for path in sorted(folder.glob("Cohen_*")):
         review, _, _, row = compare(python, path, 1)
         gap = abs(row["loss"] - row["our_loss"])
-        print(f"| {review.name} | {row['loss']:.5f} | {row['our_loss']:.5f} | {gap:.5f} |")
+        losses = f"{row['loss']:.5f} | {row['our_loss']:.5f} | {gap:.5f}"
+        print(f"| {review.name} | {row['start']} | {losses} |", flush=True)
 
 
 def command(python: str, folder: Path) -> None:

@@ -7,6 +7,7 @@ from sklearn.exceptions import ConvergenceWarning
 from sklearn.svm import LinearSVC
 
 from screensim.simulator.features.build import build_views
+from screensim.simulator.features.stems import StemsAndTopics
 from screensim.simulator.features.terms import Tfidf
 from screensim.simulator.reading.load import load_review
 from screensim.simulator.replay.metrics import run_metrics
@@ -59,6 +60,15 @@ def test_a_real_replay_keeps_its_kkt_bound_and_matches_a_fresh_fit(shared, run):
             violation = np.where(beta[known] == 0, np.maximum(-slope, 0), abs(slope))
             assert violation.max() < 1e-3 + 2e-5  # Single-precision rounding.
             assert scores == pytest.approx(fresh_scores(X, signs), abs=0.01)
+
+
+def test_the_default_methods_looser_tolerance_still_matches_a_fresh_fit(shared, run, spy):
+    review = load_review(shared / "reviews" / "Cohen_2006_AtypicalAntipsychotics.csv.gz")
+    views = build_views(StemsAndTopics(), review)
+    spy.learner = BalancedSVM(tol=3e-3)
+    run(review=review, views=views, learner=spy)
+    for signs, scores in spy.fits[::150]:
+        assert scores == pytest.approx(fresh_scores(views.matrices[0], signs), abs=0.01)
 
 
 @given(seed=st.integers(0, 10**6), C=st.floats(0.01, 3), ratio=st.floats(0.2, 20))

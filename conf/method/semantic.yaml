@@ -1,0 +1,5 @@
+# @package _global_
+# The default method with sentence embeddings added. It needs the extra `semantic`.
+defaults:
+  - override /features: semantic
+  - override /learner: balanced_quick
