@@ -82,6 +82,13 @@ def check_matrix(matrix: Any, n_records: int, origin: str) -> Matrix:
     return matrix if matrix.shape[1] else np.zeros((n_records, 1), np.float32)
 
 
+def check_switches(**settings: object) -> None:
+    # Hydra leaves `no` and `off` as text, which Python would take for true.
+    for key, value in settings.items():
+        if value not in (True, False):
+            raise ScreensimError(f"features.{key} must be true or false, not {value!r}.")
+
+
 def existing_file(key: str, name: str | Path) -> Path:
     path = Path(name).expanduser()
     if not path.is_file():

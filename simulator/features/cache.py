@@ -79,5 +79,5 @@ def _checksum(path: Path, arrays: Arrays) -> int:
     checksum = zlib.crc32(path.name.encode())
     for name, array in arrays.items():
         checksum = zlib.crc32(f"{name} {array.dtype} {array.shape}".encode(), checksum)
-        checksum = zlib.crc32(np.ascontiguousarray(array), checksum)
+        checksum = zlib.crc32(np.ascontiguousarray(array).data, checksum)
     return checksum

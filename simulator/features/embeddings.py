@@ -11,7 +11,13 @@ import numpy as np
 
 from screensim.arrays import Floats32
 from screensim.errors import ScreensimError
-from screensim.simulator.features.base import Extractor, Texts, join_texts, unit_vectors
+from screensim.simulator.features.base import (
+    Extractor,
+    Texts,
+    check_switches,
+    join_texts,
+    unit_vectors,
+)
 from screensim.simulator.features.cache import cached_matrix, path_digest
 
 _ENCODING = threading.Lock()  # A model's tokeniser cannot be used by two threads at once.
@@ -23,6 +29,9 @@ class SentenceEmbeddings(Extractor):
 
     model: str = "sentence-transformers/all-MiniLM-L6-v2"  # A name, or a folder.
     centre: bool = False
+
+    def __post_init__(self) -> None:
+        check_switches(centre=self.centre)
 
     def extract(self, titles: Texts, abstracts: Texts) -> Floats32:
         identity, texts = self.describe(), join_texts(titles, abstracts)

@@ -9,6 +9,8 @@ from screensim.errors import ScreensimError
 from screensim.simulator.features.base import Extractor, Texts, unit_vectors
 from screensim.simulator.features.terms import Tfidf, UniBi
 
+_FIRST_AXIS_STRETCH = 3
+
 
 @dataclass(frozen=True)
 class Lsa(Extractor):
@@ -41,5 +43,12 @@ class Lsa(Extractor):
 class RelRankLsa(Lsa):
     """RelRank's two matrices, with LSA in the place of word2vec."""
 
+    def extract(self, titles: Texts, abstracts: Texts) -> Floats32:
+        # Method 21 has no intercept. It accepts most relevant records only if all vectors share
+        # a strong direction, as mean word vectors do. In LSA, that direction is the first axis.
+        vectors = super().extract(titles, abstracts)
+        vectors[:, 0] *= _FIRST_AXIS_STRETCH
+        return unit_vectors(vectors)
+
     def views(self) -> tuple[Extractor, ...]:
-        return Lsa(self.dimensions), UniBi()
+        return self, UniBi()

@@ -6,7 +6,7 @@ import numpy as np
 from scipy import sparse
 
 from screensim.errors import ScreensimError
-from screensim.simulator.features.base import Extractor, Texts
+from screensim.simulator.features.base import Extractor, Texts, check_switches
 from screensim.simulator.features.tokens import count_terms, count_words, tokenise
 
 
@@ -32,6 +32,7 @@ class Tfidf(Extractor):
     cached = True
 
     def __post_init__(self) -> None:
+        check_switches(pairs=self.pairs, sublinear=self.sublinear)
         if self.min_df < 1:
             raise ScreensimError(f"features.min_df must be at least 1, not {self.min_df}.")
         if not 0 < self.max_df <= 1:

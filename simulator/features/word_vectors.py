@@ -18,7 +18,7 @@ from screensim.simulator.features.corpus import Corpus, Sentences
 _PAPER_SETTINGS = {"vector_size": 500, "window": 5, "min_count": 15}
 _WORDS_TO_TRAIN_ON = 20_000_000
 _MOST_EPOCHS = 40
-FEWEST_WORDS = 50_000  # Measured by benchmarks/word_vectors.py.
+FEWEST_WORDS = 25_000  # Measured by benchmarks/word_vectors.py.
 
 log = logging.getLogger(__name__)
 

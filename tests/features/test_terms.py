@@ -87,7 +87,8 @@ def test_lsa_at_full_rank_keeps_the_cosines(review):
 
 
 @pytest.mark.parametrize(
-    ("kind", "key", "value"), [(Tfidf, "min_df", 0), (Tfidf, "max_df", 2), (Lsa, "dimensions", 0)]
+    ("kind", "key", "value"),
+    [(Tfidf, "min_df", 0), (Tfidf, "max_df", 2), (Tfidf, "pairs", "no"), (Lsa, "dimensions", 0)],
 )
 def test_impossible_settings(kind, key, value):
     with pytest.raises(ScreensimError, match=f"features.{key}"):
