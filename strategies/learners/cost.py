@@ -13,6 +13,8 @@ from screensim.strategies.learners.default_cost import default_cost, record_norm
 from screensim.strategies.solvers.hinge import HingeDual, empty_dual, solve_hinge
 from screensim.strategies.space import FeatureViews, Space
 
+_MAX_LAG = 1e-3
+
 
 class CostState(NamedTuple):
     dual: HingeDual
@@ -21,7 +23,7 @@ class CostState(NamedTuple):
     J: float
     tol: float
     max_steps: int
-    last_cost: Floats
+    in_use: Floats  # The last fit's C and J.
     limits: Floats
 
     @property
@@ -42,6 +44,7 @@ class CostSVM(Learner):
     The defaults are method 7's: `C` is 1 / (mean norm of the training records)², `J` is the
     number of irrelevant records to each relevant one, and the intercept is not penalised. `tol`
     bounds the largest KKT violation: by default 1e-3 in a study and 1e-6 in a single fit.
+    A replay moves C and J once either has drifted by that share of its value, 0.1% at most.
     `max_steps` bounds the SMO steps of one fit.
     """
 
@@ -79,7 +82,7 @@ class CostSVM(Learner):
             J=0.0 if self.J == "balanced" else float(self.J),
             tol=float(self.tol or (1e-6 if precise else 1e-3)),
             max_steps=int(self.max_steps),
-            last_cost=np.ones(1),
+            in_use=np.array([1.0, 0.0]),
             limits=np.empty(len(space.diagonal)),
         )
 
@@ -90,9 +93,12 @@ def refit_cost(state: CostState, signs: Signs, scores: Floats32) -> bool:
     for record in range(len(signs)):
         n_relevant += signs[record] > 0
         n_irrelevant += signs[record] < 0
-    cost = state.C or default_cost(state.norms, signs)
-    relevant_cost = cost * (state.J or n_irrelevant / n_relevant)
+    cost, ratio = state.C or default_cost(state.norms, signs), state.J or n_irrelevant / n_relevant
+    last_cost, last_ratio = state.in_use[0], state.in_use[1]
+    # Late in a long replay C and J only creep, yet any move would unsettle every support vector.
+    if max(abs(last_cost / cost - 1), abs(last_ratio / ratio - 1)) <= min(state.tol, _MAX_LAG):
+        cost, ratio = last_cost, last_ratio
+    state.in_use[0], state.in_use[1] = cost, ratio
     for record in range(len(signs)):
-        limits[record] = relevant_cost if signs[record] > 0 else cost * signs[record]
-    scale, state.last_cost[0] = cost / state.last_cost[0], cost
-    return solve_hinge(state.dual, limits, scale, state.tol, state.max_steps, scores)
+        limits[record] = cost * ratio if signs[record] > 0 else cost * signs[record]
+    return solve_hinge(state.dual, limits, cost / last_cost, state.tol, state.max_steps, scores)

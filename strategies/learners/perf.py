@@ -40,7 +40,7 @@ class PerfSVM(Learner):
 
     `loss` is "auc", "kld", "quadmean" or "error". By default `c` is n / 100 times CostSVM's C.
     The AUC loss compares pairs, so its intercept is always 0. The objective ends within c·`tol`
-    of its optimum: by default `tol` is 0.1 in a study and 1e-4 in a single fit, and a hundredth
+    of its optimum: by default `tol` is 0.1 in a study and 1e-3 in a single fit, and a hundredth
     of that for KLD, which is not in percent. `max_steps` bounds the cutting planes of one fit.
     """
 
@@ -74,7 +74,7 @@ class PerfSVM(Learner):
 
     def start_in(self, space: Space, precise: bool) -> PerfState:
         self._validate_params()
-        default_tol = (1e-4 if precise else 0.1) / (100 if self.loss == "kld" else 1)
+        default_tol = (1e-3 if precise else 0.1) / (100 if self.loss == "kld" else 1)
         return PerfState(
             bundle=empty_bundle(space, self.has_intercept()),
             norms=record_norms(space),

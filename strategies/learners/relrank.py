@@ -128,7 +128,7 @@ def combine(member_scores: Floats32, signs: Signs, scores: Floats32) -> None:
     for model in range(3):
         own = member_scores[model]
         sort_records(records, own)
-        start = n_below = 0
+        start, n_below = 0, np.int64(0)
         while start < n:
             end, n_tied = start + 1, np.int64(signs[records[start]] == 0)
             while end < n and own[records[end]] == own[records[start]]:

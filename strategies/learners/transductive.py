@@ -114,7 +114,6 @@ def refit_transductive(state: TransductiveState, signs: Signs, scores: Floats32)
             limits[record] = cost * weight * (1 - share) / share
         tol = state.tol if weight == 1 else 10 * state.tol
         converged &= solve_hinge(dual, limits, 1.0, tol, state.max_steps, scores)
-        dual.stats[5] += 1
         if _swap_worst_pair(rejected, accepted, scores):
             swaps_left -= 1
         elif weight == 1:

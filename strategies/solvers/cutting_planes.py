@@ -37,7 +37,6 @@ class Bundle(NamedTuple):
     records: Ints32
     amounts: Floats32
     row: Floats32
-    stats: Floats
 
 
 def empty_bundle(space: Space, fit_intercept: bool) -> Bundle:
@@ -57,7 +56,6 @@ def empty_bundle(space: Space, fit_intercept: bool) -> Bundle:
         records=np.empty(n, np.int32),
         amounts=np.empty(n, np.float32),
         row=np.empty(n, np.float32),
-        stats=np.array([0, 0, 0, 0, 1.5, 0.7, 0.05, _MAX_IDLE, 0.1, 1000.0]),
     )
     bundle.planes[0] = bundle.plane_scores[0] = bundle.simplex.hessian[0, 0] = 0
     return bundle
@@ -77,17 +75,10 @@ def solve_structural(
         if value < upper:
             for record in range(n):
                 best[0, record], best[1, record] = trial[0, record], trial[1, record]
-        reach = (
-            min(bundle.stats[4] * reach, 1.0)
-            if value < upper
-            else max(bundle.stats[5] * reach, bundle.stats[6])
-        )
-        reach = reach or 0.5
+        # Reach further while that pays.
+        reach = min(max(reach * (1.3 if value < upper else 0.6), 0.05), 1.0) if reach else 0.5
         upper = min(upper, value)
-        lower = solve_simplex(simplex, bundle.n_planes[0], cost, bundle.stats[8] * tol)
-        bundle.stats[0] += 1
-        bundle.stats[2] += bundle.n_planes[0]
-        bundle.stats[3] += simplex.n_support[0]
+        lower = solve_simplex(simplex, bundle.n_planes[0], cost, tol / 10)
         _drop_idle_planes(bundle)
         if upper - lower <= tol:
             return True
@@ -138,12 +129,8 @@ def _blend(bundle: Bundle, cost: float, reach: float) -> None:
 def _cut(bundle: Bundle, training: Training) -> float:
     """Add the plane that `trial` violates most, and return the loss there."""
     new, trial, row = bundle.n_planes[0], bundle.trial, bundle.row
-    plane, scores, records, amounts = (
-        bundle.planes[new],
-        bundle.plane_scores[new],
-        bundle.records,
-        bundle.amounts,
-    )
+    plane, scores = bundle.planes[new], bundle.plane_scores[new]
+    records, amounts = bundle.records, bundle.amounts
     for record in range(len(row)):
         row[record] = trial[1, record]
     worst_plane(training, row, plane)
@@ -158,7 +145,6 @@ def _cut(bundle: Bundle, training: Training) -> float:
         rise, fall = rise + max(plane[record], 0), fall + max(-plane[record], 0)
     offset = plane_offset(training, rise, fall)
     if n_changed:
-        bundle.stats[1] += n_changed
         add_rows(bundle.space, records[:n_changed], amounts[:n_changed], row)
         for record in range(len(row)):
             scores[record] = bundle.plane_scores[nearest, record] + row[record] + shift
@@ -184,7 +170,7 @@ def _drop_idle_planes(bundle: Bundle) -> None:
     for plane in range(bundle.n_planes[0] - 1, 0, -1):
         idle[plane] = 0 if weights[plane] > 0 else idle[plane] + 1
         full = bundle.n_planes[0] >= len(idle) - 1
-        if idle[plane] > (0 if full else bundle.stats[7]):
+        if idle[plane] > (0 if full else _MAX_IDLE):
             _remove(bundle, plane)
     if bundle.n_planes[0] >= len(idle) - 1:
         _merge_planes(bundle)

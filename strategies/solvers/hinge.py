@@ -23,7 +23,7 @@ from screensim.strategies.solvers.smo import (
 from screensim.strategies.solvers.sorting import sort_records
 from screensim.strategies.space import Space, add_rows, gram_row
 
-_NEAR = 0.05  # A record stays in the working set while it is this close to the margin.
+_NEAR = 0.1  # A record stays in the working set while it may end this close to the margin.
 _MIN_INTAKE = 64
 _ROUND_STEPS = 100  # What a round counts for against the limit on steps, besides its own.
 
@@ -42,7 +42,6 @@ class HingeDual(NamedTuple):
     records: Ints32  # Scratch, as are the next two.
     amounts: Floats32
     row: Floats32
-    stats: Floats
 
 
 def empty_dual(space: Space, fit_intercept: bool) -> HingeDual:
@@ -59,7 +58,6 @@ def empty_dual(space: Space, fit_intercept: bool) -> HingeDual:
         records=np.empty(n, np.int32),
         amounts=np.empty(n, np.float32),
         row=np.empty(n, np.float32),
-        stats=np.zeros(8),
     )
 
 
@@ -87,14 +85,11 @@ def solve_hinge(
         if top - bottom <= gap or steps_left <= 0:
             break
         level = min(max(level, bottom), top)
-        complete = _choose_working_set(dual, level)
+        complete = _choose_working_set(dual, level, _NEAR + top - bottom)
         # While violators wait outside, an exact answer for those inside would be wasted.
         round_gap = 0.98 * gap if complete else max(0.98 * gap, 0.1 * (top - bottom))
         n_steps, level = _optimise_working_set(dual, level, round_gap, steps_left)
         steps_left -= n_steps + _ROUND_STEPS
-        dual.stats[0] += 1
-        dual.stats[1] += n_steps
-        dual.stats[2] += n_steps * dual.working.size[0]
     intercept = dual.intercept[0] = (top + bottom) / 2 if dual.fit_intercept else 0.0
     products = dual.products
     for record in range(len(scores)):
@@ -166,7 +161,6 @@ def _update_products(dual: HingeDual) -> None:
             n_moved += 1
     if n_moved == 0:
         return
-    dual.stats[3] += n_moved
     # Only the change is summed in single precision, so that a long replay does not drift.
     for record in range(len(products)):
         change[record] = 0
@@ -190,7 +184,7 @@ def _extreme_gradients(
 
 
 @inner_kernel
-def _choose_working_set(dual: HingeDual, level: float) -> bool:
+def _choose_working_set(dual: HingeDual, level: float, near: float) -> bool:
     """Swap settled records for the worst violators, and say if all violators are now inside."""
     working, coefficients, limits = dual.working, dual.coefficients, dual.limits
     products, violations, waiting, slots = dual.products, dual.amounts, dual.records, working.slots
@@ -200,7 +194,7 @@ def _choose_working_set(dual: HingeDual, level: float) -> bool:
         rising = above if coefficient < max(limit, 0.0) else -FAR
         violations[record] = max(rising, -above if coefficient > min(limit, 0.0) else -FAR)
     for slot in range(working.size[0] - 1, 0, -1):
-        if violations[working.records[slot]] < -_NEAR:
+        if violations[working.records[slot]] < -near:
             evict(working, slot)
     n_waiting = 0
     for record in range(len(limits)):
@@ -215,7 +209,6 @@ def _choose_working_set(dual: HingeDual, level: float) -> bool:
         evict(working, 1 + (waiting[n_waiting - 1] + 7919 * working.size[0]) % (n_slots // 2))
     for k in range(n_waiting - intake, n_waiting):
         _admit(working, dual.space, np.int64(waiting[k]), dual.row)
-    dual.stats[4] += intake
     return intake == n_waiting
 
 

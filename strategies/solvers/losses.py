@@ -29,7 +29,7 @@ class Training(NamedTuple):
 @kernel
 def training_set(loss: int, signs: Signs) -> Training:
     records = np.empty(len(signs), np.int32)
-    n = n_relevant = np.int64(0)
+    n = n_relevant = 0
     for record in range(len(signs)):
         records[n] = record
         n += signs[record] != 0

@@ -42,9 +42,9 @@ def solve_simplex(simplex: Simplex, n_planes: Index, cost: float, tol: float) ->
     """Improve the weights until no plane is violated by more than `tol`; return the objective."""
     hessian, offsets, weights = simplex.hessian, simplex.offsets, simplex.weights
     support, n_support = simplex.support, simplex.n_support
-    largest = 1e-300
+    largest = 1e-30
     for plane in range(n_planes):
-        largest = max(largest, hessian[plane, plane])
+        largest = max(largest, max(hessian[plane, plane], offsets[plane] / cost))
     if largest > 10 * simplex.lift[0]:
         simplex.lift[0] = largest
         n_support[0] = 0

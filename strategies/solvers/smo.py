@@ -9,7 +9,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from screensim.arrays import Floats, Floats32, Ints, Ints32
+from screensim.arrays import Floats, Floats32, Index, Ints, Ints32
 from screensim.strategies.jit import inner_kernel, vector_kernel
 
 MAX_SLOTS = 10_000  # At most 400 MB, of which only the rows in use are ever touched.
@@ -55,7 +55,7 @@ def empty_working_set(n_records: int) -> WorkingSet:
 
 
 @inner_kernel
-def admit(working: WorkingSet, record: int, products: Floats32) -> None:
+def admit(working: WorkingSet, record: Index, products: Floats32) -> None:
     """Give a slot to a record, whose row of the whole Gram matrix is `products`."""
     gram, records, slot = working.gram, working.records, working.size[0]
     working.size[0] += 1
