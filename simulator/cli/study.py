@@ -50,7 +50,7 @@ def finish(out: Path, report: bool) -> "Results":
         print(results)
     notes = [f"{row.review}: {row.notes}" for row in results.reviews.itertuples() if row.notes]
     if len(notes) > _MOST_NOTES:
-        notes[_MOST_NOTES - 1 :] = [f"reviews.csv has the notes on reading all {len(notes)} files."]
+        notes = [f"Note: reviews.csv says how {len(notes)} files' labels and duplicates were read."]
     for note in notes:
         print(_wrapped(note))
     _show_problems(results)

@@ -12,7 +12,7 @@ from typing import Any
 
 from joblib import cpu_count
 
-from screensim.errors import UnsuitableReview
+from screensim.errors import ScreensimError, UnsuitableReview
 from screensim.simulator.config.compose import Settings
 from screensim.simulator.features.corpus import Corpus
 from screensim.simulator.reading.load import load_review
@@ -40,6 +40,17 @@ class Request:
     stored: bool
     stragglers: bool = True
     from_python: bool = False
+
+
+class _FixedCorpus(Corpus):
+    def census(self) -> tuple[str, int]:
+        try:
+            return super().census()
+        except ScreensimError as error:
+            raise ScreensimError(
+                f"{error} Word vectors are trained on the reviews that this study was created "
+                "with. Put the file back, or name others with features.corpus."
+            ) from error
 
 
 def plan_study(request: Request) -> Plan:
@@ -118,7 +129,7 @@ def _corpus(request: Request, reviews: Sequence[str | Review]) -> Corpus:
     if earlier:
         first = min(earlier, key=lambda part: part.about["time"]).about["corpus"]
         if first["reviews"]:
-            return Corpus(first["reviews"], first["read"])
+            return _FixedCorpus(first["reviews"], first["read"])
     sources = [full_path(one) if isinstance(one, str) else one for one in reviews]
     return Corpus(sources, asdict(config.read))
 

@@ -72,15 +72,17 @@ def make_task(settings: Settings, corpus: Corpus, origins: dict[str, str], store
         built |= {key: getattr(config, key) for key in _PROTOCOL_KEYS}
         built["watch_model"] = reads_model(rules)
         plain |= {key: built[key] for key in _PROTOCOL_KEYS} | {"start": asdict(config.start)}
+    in_loop = [node for group, node in nodes.items() if group != "features"]
+    # Built-in features describe their own files, which can be too large to hash for each setup.
+    coded = list(nodes.values()) if _is_plugin(nodes["features"]) else in_loop
     setup = {
         "command": "simulate" if isinstance(config, SimulateConfig) else "crossval",
         "names": settings.names,
         "config": plain,
         "features": origins[features_key],
-        "code": fingerprint([list(_code(node)) for node in nodes.values()]) if stored else objects,
+        "code": fingerprint([list(_code(node)) for node in coded]) if stored else objects,
         "screensim": versions()["screensim"],
     }
-    in_loop = [node for group, node in nodes.items() if group != "features"]
     return Task(
         setup | {"id": digest(setup), "changed": list(settings.changed)},
         extractor,

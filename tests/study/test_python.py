@@ -85,3 +85,10 @@ def test_errors_are_raised_and_holes_are_warned_of(desk):
         simulate("reviews/a.csv", **failing)
     with pytest.warns(UserWarning, match="a failed"):
         assert list(crossval("reviews", repeats=1, **failing).problems["review"]) == ["a"]
+
+
+def test_the_manuals_example_runs():
+    page = Path(__file__).parents[2].joinpath("docs/configuration.md").read_text(encoding="utf-8")
+    names = {}
+    exec(page.split("```python")[1].split("```")[0], names)
+    assert len(names["review"]) == 300

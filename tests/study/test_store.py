@@ -134,3 +134,23 @@ def test_a_newer_format_is_refused(desk, monkeypatch):
     assert "Upgrade" in desk.simulate(status=1)
     with pytest.raises(ScreensimError, match="format 2"):
         load_results("out")
+
+
+def test_a_synthetic_study_in_format_1_still_opens(desk):
+    """Never make the fixture again: it stands for the studies that users already have."""
+    shutil.copytree(Path(__file__).with_name("format_1"), "old")
+    results = load_results("old")
+    assert results.problems.empty
+    assert list(results.runs["loss"]) == pytest.approx([0.11154177, 0.13268734])
+    assert list(results.stops["stopped_at"]) == [312, 310]
+    assert [list(order[:2]) for order in results.orders["order"]] == [[298, 228], [160, 184]]
+    assert results.group_curves["recall"].max() == 1
+    assert results.crossval.set_index("metric")["mean"]["auc"] == pytest.approx(0.8670887)
+    desk.simulate("review=reviews/a.csv", out="old")
+    assert len(load_results("old").runs) == 3
+
+
+def test_a_missing_corpus_file_says_what_to_do(desk):
+    desk.simulate()
+    Path("reviews/c.csv").unlink()
+    assert "features.corpus" in desk.simulate("method=m25", status=1)
