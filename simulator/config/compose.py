@@ -26,6 +26,10 @@ from screensim.errors import ScreensimError
 GROUPS = ("features", "learner", "query", "outliers", "stop")
 
 
+class UnknownKey(ScreensimError):
+    key: str
+
+
 @dataclass(frozen=True)
 class Settings:
     """One job's settings. They are cached and shared, so they are for reading only."""
@@ -72,7 +76,17 @@ class Composer:
         except ScreensimError:
             raise
         except (HydraException, OmegaConfBaseException, ValueError, YAMLError) as error:
+            if unknown := re.match(r"Could not override '(.+?)'", str(error)):
+                raise self._unknown(unknown[1]) from error
             raise ScreensimError(self._explain(error)) from error
+
+    def _unknown(self, key: str) -> UnknownKey:
+        known = [field.name for field in fields(self.schema)] + ["method"]
+        close = "" if "." in key else "".join(difflib.get_close_matches(key, known, 1))
+        hint = f"Did you mean '{close}'?" if close else "--cfg job lists the keys."
+        error = UnknownKey(f"{self.command} has no key '{key}'. {hint}")
+        error.key = key
+        return error
 
     def _explain(self, error: BaseException) -> str:
         if isinstance(error, MissingConfigException) and "/" in (error.missing_cfg_file or ""):
@@ -80,12 +94,6 @@ class Composer:
             return f"{group} has no option '{name}'. Choose from {', '.join(self.options(group))}."
         if isinstance(error, MissingMandatoryValue):
             return f"{error.full_key} needs a value."
-        if unknown := re.match(r"Could not override '(.+?)'", str(error)):
-            key = unknown[1]
-            known = [field.name for field in fields(self.schema)] + ["method"]
-            close = "" if "." in key else "".join(difflib.get_close_matches(key, known, 1))
-            hint = f"Did you mean '{close}'?" if close else "--cfg job lists the keys."
-            return f"{self.command} has no key '{key}'. {hint}"
         if several := re.match(
             r"(?:Ambiguous value for argument|Sweep parameters) '(.+)'", str(error)
         ):

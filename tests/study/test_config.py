@@ -64,6 +64,13 @@ def test_an_overridden_preset_is_labelled_so():
     assert [settings.names["method"] for settings in sweep] == ["m22+cost", "m7"]
 
 
+def test_a_parameter_goes_to_the_swept_options_that_have_it():
+    m7, m21 = sweep_of("crossval", "-m", "method=m7,m21", "features.corpus=all")
+    assert (m7.changed, m21.config.features["corpus"]) == ((), "all")
+    cost, mine = sweep_of("crossval", "-m", "learner=cost,custom", "learner._target_=mine.X")
+    assert (cost.changed, mine.config.learner) == ((), {"_target_": "mine.X"})
+
+
 def test_users_own_options_and_experiments(desk):
     Path("conf/experiment/simulate").mkdir(parents=True)
     Path("conf/experiment/simulate/my.yaml").write_text("# @package _global_\nbatch: 7\n")
@@ -108,6 +115,7 @@ def test_text_that_hydra_refuses_is_quoted():
         ("method=m99", "no option 'm99'"),
         ("method=21", "no option '21'"),
         ("method=[m7,m21]", "takes one option"),
+        ("-m method=m7,m21 features.corpse=x", "no key 'features.corpse'"),
         ("batch=1,2", "Add -m"),
         ("-m batch=1,0", "batch must be at least 1"),
         ("-m learner.C=1,-1", "learner:"),
