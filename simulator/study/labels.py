@@ -84,6 +84,7 @@ def _telling_keys(
             and other["names"].get(group) == names.get(group)
         ]
         overridden = name in setup["changed"] and names[group] != "custom"
+        overridden &= name != "features.corpus"  # Every study has one, named or not.
         if overridden or any(peer.get(name) != value for peer in peers):
             telling.append(name)
     return telling
