@@ -69,7 +69,7 @@ def table_row(name: str, stops: pd.DataFrame) -> str:
     pooled = stops["stopped_at"].sum() / stops["n_records"].sum()
     return (
         f"| {name} | {n_reviews} | {reliability:.1%} ({low:.0%} to {high:.0%}) "
-        f"| {stops['recall'].min():.2f} | {stops['cost'].mean():.3f} | {pooled:.3f} |"
+        f"| {stops['recall'].min():.3f} | {stops['cost'].mean():.3f} | {pooled:.3f} |"
     )
 
 

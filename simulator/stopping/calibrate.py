@@ -118,7 +118,7 @@ def calibrate(
 
     The threshold comes first: it gets the last two thirds of the reviews, and at least enough
     that no single one decides it. If under `fewest_to_choose` remain, it gets those too.
-    Reviews that tuned the method flatter it, so they may raise the threshold but not lower it.
+    Reviews that tuned the method or chose the exponent may raise it, but never lower it.
     """
     tuned, fresh = split_by_name(reviews, tuned_on)
     require_enough(len(fresh), alpha)
@@ -135,7 +135,8 @@ def calibrate(
     enough = len(choosing) >= fewest_to_choose
     exponent = _choose_exponent(choosing, target) if enough else USUAL_EXPONENT
     threshold = conformal_threshold(_early_leads(setting, target, exponent), alpha)
-    if tuned:  # The rest may be the easier kind, and a higher threshold keeps their guarantee.
+    if choosing:
+        # The split may have left the easier reviews here. A higher threshold keeps the guarantee.
         pooled = conformal_threshold(_early_leads(reviews, target, exponent), alpha)
         threshold = max(threshold, pooled)
     if not 0 < threshold < math.inf:

@@ -4,6 +4,8 @@ import copy
 import dataclasses
 import hashlib
 from collections.abc import Mapping
+from functools import partial
+from types import ModuleType
 from typing import Any
 
 import numpy as np
@@ -40,7 +42,7 @@ def stopping_context(
 
 
 def review_id(review: Review) -> str:
-    """From the set of titles, so that a review is known again when sorted or labelled otherwise."""
+    """From its titles, so that a review is known again when sorted or labelled otherwise."""
     return hashlib.sha256("\0".join(sorted(review.titles)).encode()).hexdigest()[:10]
 
 
@@ -61,8 +63,11 @@ def _describe_start(protocol: Protocol, review: Review) -> str:
     return f"{relevant} relevant and {len(rows) - relevant} irrelevant"
 
 
-def describe(thing: Any) -> str:
+def describe(thing: Any, within: tuple[int, ...] = ()) -> str:
     """An object's class and every setting, defaults included, the same in any process."""
+    if id(thing) in within:  # A user's object may refer back to itself.
+        return "..."
+    part = partial(describe, within=(*within, id(thing)))
     if isinstance(thing, bool | str) or thing is None:
         return repr(thing)
     if isinstance(thing, int | float | np.number):
@@ -70,13 +75,17 @@ def describe(thing: Any) -> str:
     if isinstance(thing, np.ndarray):
         return f"array({hashlib.sha256(thing.tobytes()).hexdigest()[:10]})"
     if isinstance(thing, Mapping):
-        return ", ".join(f"{key}={describe(thing[key])}" for key in sorted(thing, key=str))
+        return ", ".join(f"{key}={part(thing[key])}" for key in sorted(thing, key=str))
     if isinstance(thing, list | tuple):
-        return f"[{', '.join(map(describe, thing))}]"
+        return f"[{', '.join(map(part, thing))}]"
     if isinstance(thing, set | frozenset):
-        return f"[{', '.join(sorted(map(describe, thing)))}]"
+        return f"[{', '.join(sorted(map(part, thing)))}]"
+    if isinstance(thing, ModuleType):
+        return thing.__name__
     if hasattr(thing, "__qualname__"):
         return f"{thing.__module__}.{thing.__qualname__}"
+    if isinstance(thing, partial):
+        return part([thing.func, thing.args, thing.keywords])
     if hasattr(thing, "get_params"):
         settings = thing.get_params(deep=False)
     elif dataclasses.is_dataclass(thing):
@@ -87,4 +96,4 @@ def describe(thing: Any) -> str:
         return str(thing)
     kind = type(thing)
     home = "" if kind.__module__.startswith("screensim.") else f"{kind.__module__}."
-    return f"{home}{kind.__name__}({describe(settings)})"
+    return f"{home}{kind.__name__}({part(settings)})"

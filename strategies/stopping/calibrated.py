@@ -49,6 +49,7 @@ def read_calibration(path: Path) -> Calibration:
             and 0 < made.target <= 1
             and 0 < made.alpha < 1
             and 0 < made.smallest_review <= made.largest_review
+            and isinstance(made.method, str)
             and isinstance(made.settings, dict)
             and isinstance(made.chosen_on + made.calibrated_on, list)
         )

@@ -1,5 +1,6 @@
 import json
 from dataclasses import replace
+from functools import partial
 from types import SimpleNamespace
 
 import numpy as np
@@ -15,6 +16,7 @@ from screensim.simulator.stopping.calibrate import (
     conformal_threshold,
     early_lead,
 )
+from screensim.simulator.stopping.context import describe
 from screensim.strategies import BalancedSVM, Calibrated
 from screensim.strategies.stopping.calibrated import SHIPPED, shipped_calibrations
 
@@ -75,7 +77,7 @@ def test_a_threshold_under_the_early_lead_misses_and_one_over_it_does_not(drawn,
         assert [row["on_target"] for row in order.score(rules)] == [False, True]
 
 
-def test_new_reviews_miss_as_often_as_promised(drawn, tmp_path):
+def test_new_reviews_miss_no_more_often_than_promised(drawn, tmp_path):
     rng = np.random.default_rng(0)
     population = [drawn(rng, str(k)) for k in range(400)]
     misses = []
@@ -86,7 +88,7 @@ def test_new_reviews_miss_as_often_as_promised(drawn, tmp_path):
         assert not {*made.chosen_on} & {*made.calibrated_on}
         rule = saved(made, tmp_path)
         misses += [not population[k][0].score([rule])[0]["on_target"] for k in picked[14:34]]
-    assert np.mean(misses) == pytest.approx(0.2, abs=0.035)
+    assert 0.1 < np.mean(misses) < 0.2
 
 
 def test_reviews_that_tuned_the_method_can_only_raise_the_threshold(drawn):
@@ -119,6 +121,15 @@ def test_a_calibration_follows_settings_and_not_names(review):
     same = {"learner": BalancedSVM(), "start": {"records": [*map(int, first_of_each(review))]}}
     stops = simulate(review, method="elas_u4", rules=["calibrated"], **same).stops
     assert (stops["note"].item(), stops["fired"].item()) == ("", True)
+
+
+def test_a_users_object_is_described_by_its_settings_whatever_it_holds():
+    def mine(weight):
+        thing = SimpleNamespace(library=np, scale=partial(round, ndigits=weight))
+        thing.owner = [thing]
+        return describe(thing)
+
+    assert mine(1) == mine(1) != mine(2)
 
 
 def first_of_each(review):
