@@ -158,11 +158,11 @@ def _sweep(state: SquaredHingeState, records: Ints32, side: int, stiffness: floa
     """Solve for each of one class's records in turn."""
     space, totals, products, raw = state.space, state.totals, state.products, state.raw
     sign, ridge, scale = 2 * side - 1, totals[_RIDGE, side], totals[_SCALE, side]
-    deferring = worth_deferring(space, records)
+    deferring, moved = worth_deferring(space, records), False
     for k in range(len(records)):
         record = np.int64(records[k])
         own = products[side, record]
-        if deferring:
+        if deferring and moved:
             own += deferred_product(space, record)
         score = scale * own + totals[_SCALE, 1 - side] * products[1 - side, record]
         residual = sign - score - state.intercept[0] - ridge * scale * raw[record]
@@ -172,7 +172,8 @@ def _sweep(state: SquaredHingeState, records: Ints32, side: int, stiffness: floa
         if step != 0:
             _move(state, record, side, step, own, deferring)
             state.intercept[0] += stiffness * scale * step
-    if deferring:
+            moved = True
+    if deferring and moved:
         add_deferred_rows(space, products[side])
 
 
