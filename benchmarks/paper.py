@@ -41,7 +41,7 @@ def print_table(title: str, header: Iterable[str], rows: Iterable[Iterable[Any]]
 
 
 def relrank_tables(crossval: pd.DataFrame, published: pd.DataFrame) -> None:
-    ours = crossval[(crossval["method"] == "relrank") & crossval["review"].str.startswith("Cohen")]
+    ours = crossval[(crossval["learner"] == "relrank") & crossval["review"].str.contains("Cohen")]
     ours = ours.assign(
         review=ours["review"].str.removeprefix("Cohen_2006_").replace("Opiods", "Opioids"),
         min_stars=ours["setup"].str.extract(r"(\d)\+? stars", expand=False).astype(int),
@@ -59,7 +59,7 @@ def relrank_tables(crossval: pd.DataFrame, published: pd.DataFrame) -> None:
         "RelRank by stars on those reviews, in percent: ours (paper)",
         ["Stars", *shown],
         (
-            [f"{level} or more"]
+            [f"{level} or more" if level < 5 else "5"]
             + [
                 f"{ours.loc[level, m].mean() * 100:.1f} ({theirs.loc[level, m].mean():.1f})"
                 for m in shown
@@ -114,6 +114,22 @@ def method_tables(scores: pd.DataFrame, published: pd.DataFrame) -> None:
     )
 
 
+def ensemble_table(scores: pd.DataFrame) -> None:
+    kept = scores[scores["compared"]]
+    means = kept.groupby(["setup", "metric", "group"])["value"].mean()
+    groups = [group for group in GROUPS if group in set(kept["group"])]
+    setups = [s for s in kept["setup"].unique() if s in ("m7", "m21", "m25") or "relrank" in s]
+    shown = ["auc", "auprc", "recall", "precision"]
+    print_table(
+        f"RelRank and its models, in percent, {' / '.join(groups)}",
+        ["Method", *shown],
+        (
+            [setup] + [" / ".join(f"{100 * means[setup, m, g]:.1f}" for g in groups) for m in shown]
+            for setup in setups
+        ),
+    )
+
+
 def active_learning_table(runs: pd.DataFrame) -> None:
     shares = (
         (runs["n_screened"] / runs["n_records"]).groupby([runs["group"], runs["review"]]).mean()
@@ -144,7 +160,9 @@ def main() -> None:
         relrank_tables(load_results(given.cohen).crossval, published)
     if given.methods:
         published = pd.read_csv(given.published / "group-means.csv")
-        method_tables(load_results(given.methods).review_scores, published)
+        scores = load_results(given.methods).review_scores
+        method_tables(scores, published)
+        ensemble_table(scores)
     if given.replays:
         active_learning_table(load_results(given.replays).runs)
 
