@@ -117,9 +117,10 @@ def _summary(made: "Calibration", path: Path) -> str:
     from screensim.simulator.stopping.calibrate import fewest_reviews
 
     n_reviews, ample = len(made.calibrated_on), fewest_reviews(made.alpha, rank=2)
+    others = f", with {len(made.chosen_on)} more kept to choose it" if made.chosen_on else ""
     lines = [
         f"{made.method}, target {made.target:g}: threshold {made.threshold:g}, set on {n_reviews} "
-        f"reviews; exponent {made.exponent:g}, with {len(made.chosen_on)} more kept to choose it.",
+        f"reviews; exponent {made.exponent:g}{others}.",
         f"Of new reviews like these, at most {100 * made.alpha:g}% are expected to stop below the "
         "target. That is an average, and no promise about any one review.",
         f"Wrote {path}. Use it with rules.calibrated.calibration=FILE, or with "
