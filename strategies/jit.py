@@ -7,7 +7,7 @@ methods (see `compiled_method`) just as Python calls a plug-in's, so one source 
 import hashlib
 import re
 from collections.abc import Callable
-from functools import cache
+from functools import cache, wraps
 from pathlib import Path
 from typing import Any, TypeVar, cast
 
@@ -51,18 +51,16 @@ def generic_kernel(function: Function) -> Function:
     return _compile(function, sources=frozenset(_STRATEGIES.rglob("*.py")), _nrt=False)
 
 
-def compiled_method(name: str) -> None:
-    """Let compiled code call the method `name` of any NamedTuple that defines it."""
+def compiled_method(prototype: Callable[..., Any]) -> None:
+    """Let compiled code call this method on any NamedTuple that has one like it."""
 
+    @wraps(prototype)
     def find(self: Any, *args: Any) -> Any:
-        if not hasattr(self.instance_class, name):
-            return None
-        method = numba.njit(getattr(self.instance_class, name), forceinline=True, _nrt=False)
-        return lambda self, *args: method(self, *args)
+        return getattr(self.instance_class, prototype.__name__, None)
 
-    overload_method(numba.types.BaseNamedTuple, name, strict=False, jit_options={"_nrt": False})(
-        find
-    )
+    # Inlined, since each layer of calls would make LLVM optimise the whole solver again.
+    name, tuples = prototype.__name__, numba.types.BaseNamedTuple
+    overload_method(tuples, name, strict=False, inline="always")(find)
 
 
 def _compile(

@@ -10,13 +10,17 @@ import numpy as np
 
 from screensim.arrays import Flags, Floats32, Ints32, Labels, Signs
 from screensim.strategies.jit import compiled_method, generic_kernel, lean_kernel
+from screensim.strategies.learners.base import LearnerState
+from screensim.strategies.outliers import TrainingState
 from screensim.strategies.pool import CLOSED, Pool
 from screensim.strategies.progress import Progress
+from screensim.strategies.queries import QueryState
+from screensim.strategies.stopping.checks import Checks
 from screensim.strategies.stopping.outlook import summarise_model
 
 START, FIRST, ORDINARY, LAST, NEVER, SCREENED = range(6)
 
-for _method in ("refit", "pick", "teach"):
+for _method in (LearnerState.refit, QueryState.pick, TrainingState.teach, Checks.should_stop):
     compiled_method(_method)
 
 

@@ -4,6 +4,7 @@ import time
 from dataclasses import dataclass
 from typing import Any
 
+import numba
 import numpy as np
 
 from screensim.arrays import Flags, Ints32, Labels, Signs
@@ -13,16 +14,17 @@ from screensim.simulator.replay.curves import sample_curve
 from screensim.simulator.replay.protocol import Protocol
 from screensim.simulator.replay.start import keyword_priorities, recorded_order, start_records
 from screensim.simulator.review import Review
-from screensim.simulator.stopping.live import start_rule
 from screensim.strategies import outliers, queries
 from screensim.strategies.learners.adapter import as_learner
 from screensim.strategies.pool import shuffled_pool
 from screensim.strategies.progress import Progress, empty_progress
 from screensim.strategies.space import FeatureViews
+from screensim.strategies.stopping.live import start_rule
 
 _STAGES = {"first": loop.FIRST, "last": loop.LAST, "never": loop.NEVER}
 # A random stream for each purpose, so that changing one setting leaves the other draws alone.
 _START, _TIES, _QUERY, _MISTAKES = range(4)
+_compiled_for: set[tuple[type, ...]] = set()
 
 
 @dataclass(frozen=True)
@@ -55,7 +57,6 @@ class Replay:
 def replay(review: Review, views: FeatureViews, protocol: Protocol, seed: int) -> Replay:
     """Replay a review that has passed `check_review`. Threads may share `views`."""
     learner = as_learner(protocol.learner, seed).start(views)
-    began = time.perf_counter()
     n_records, truth = len(review), review.labels
     first = start_records(review, protocol, _stream(seed, _START))
     progress = empty_progress(n_records, len(first), protocol.watch_model)
@@ -81,11 +82,12 @@ def replay(review: Review, views: FeatureViews, protocol: Protocol, seed: int) -
     scores = np.zeros(n_records, np.float32)
     hints = scores if keywords is None else keyword_priorities(review, keywords)
     strategies = (learner, _start_query(review, protocol.query, seed), training, stop)
-    built_in = all(map(_is_compiled, strategies))
-    screen = loop.screen if built_in else loop.screen.py_func  # type: ignore[attr-defined]
     pool = shuffled_pool(n_records, _stream(seed, _TIES))
     signs = np.zeros(n_records, np.int8)
-    n_screened, unconverged = screen(*strategies, desk, pool, progress, signs, scores, hints)
+    arguments = (*strategies, desk, pool, progress, signs, scores, hints)
+    screen = _loop_for(strategies, arguments)
+    began = time.perf_counter()
+    n_screened, unconverged = screen(*arguments)
     progress.order[n_screened:] = -1  # A stop can come in the middle of a batch.
     curve = sample_curve(desk, progress.order[:n_screened])
     return Replay(
@@ -106,8 +108,16 @@ def _stream(seed: int, purpose: int) -> np.random.Generator:
     return np.random.default_rng([seed, purpose])
 
 
-def _is_compiled(state: Any) -> bool:
-    return isinstance(state, tuple) and type(state).__module__.startswith("screensim.")
+def _loop_for(strategies: tuple[Any, ...], arguments: tuple[Any, ...]) -> Any:
+    """The loop, compiled by now if it can be, so that a replay's time never includes that."""
+    screen: Any = loop.screen
+    kinds = tuple(map(type, strategies))
+    if not all(issubclass(k, tuple) and k.__module__.startswith("screensim.") for k in kinds):
+        return screen.py_func
+    if kinds not in _compiled_for:
+        screen.compile(tuple(map(numba.typeof, arguments)))
+        _compiled_for.add(kinds)
+    return screen
 
 
 def _answers(truth: Labels, protocol: Protocol, seed: int) -> Labels:

@@ -16,12 +16,12 @@ from screensim.simulator.replay.start import check_review
 from screensim.simulator.replay.stragglers import straggler_table
 from screensim.simulator.review import Review
 from screensim.simulator.stopping.context import stopping_context
-from screensim.simulator.stopping.live import check_live
 from screensim.simulator.stopping.score import score_rules, stored_progress
 from screensim.simulator.study.ledger import Ledger
 from screensim.simulator.study.tasks import Task, by_features
 from screensim.simulator.study.team import Team
 from screensim.strategies.space import FeatureViews
+from screensim.strategies.stopping.live import check_live
 
 Row = dict[str, Any]
 

@@ -10,7 +10,7 @@ from typing import NamedTuple, TypeAlias
 import numpy as np
 
 from screensim.arrays import Flags, Floats, Ints
-from screensim.strategies.jit import compiled_method, inner_kernel, lean_kernel
+from screensim.strategies.jit import inner_kernel, lean_kernel
 from screensim.strategies.progress import Progress
 from screensim.strategies.stopping.conditions import Kind, holds
 from screensim.strategies.stopping.urn import log_factorials
@@ -38,10 +38,7 @@ class Checks(NamedTuple):
     known: Ints  # With known[0] relevant found, nothing fires before record known[1].
 
     def should_stop(self, progress: Progress, n: int) -> bool:
-        return len(self.table) > 0 and _fires_now(self, progress, n)
-
-
-compiled_method("should_stop")
+        return _fires_now(self, progress, n)
 
 
 def build_checks(rules: Sequence[Clauses], n_records: int) -> Checks:
@@ -110,7 +107,7 @@ def _first_in_run(
 @lean_kernel
 def _fires_now(checks: Checks, progress: Progress, n: int) -> bool:
     known, found = checks.known, progress.n_found[n]
-    if known[0] == found and n < known[1]:
+    if len(checks.table) == 0 or (known[0] == found and n < known[1]):
         return False
     # Looking as far ahead as the present run is long costs a few tests a run, not one a record.
     ahead = n - progress.found_at[found] if checks.looks_ahead else 0

@@ -1,9 +1,9 @@
 import numpy as np
 import pytest
 
-from screensim.simulator.stopping.live import start_rule
 from screensim.simulator.stopping.score import score_rules, stored_progress
 from screensim.strategies.progress import empty_progress
+from screensim.strategies.stopping.live import start_rule
 
 
 class Order:
