@@ -12,7 +12,7 @@ from pathlib import Path
 from typing import Any
 
 import numpy as np
-from sklearn import model_selection
+from sklearn import metrics, model_selection
 from sklearn.svm import SVC
 from threadpoolctl import threadpool_limits
 
@@ -24,6 +24,7 @@ from screensim.simulator.crossval.folds import training_signs
 from screensim.simulator.crossval.run import cross_validate, fold_metrics
 from screensim.simulator.features import UniBi
 from screensim.simulator.features.build import build_views
+from screensim.simulator.reading.sources import find_reviews
 from screensim.simulator.replay.protocol import Protocol, Start
 from screensim.simulator.replay.run import replay
 from screensim.simulator.review import Review
@@ -32,7 +33,8 @@ from screensim.strategies.space import FeatureViews
 
 ON_COUNTS = [f"m{number}" for number in (1, 2, 3, 4, 5, 6, 7, 11)]
 ON_VECTORS = [*(f"m{tens}{unit}" for tens in (2, 3) for unit in range(1, 6)), "relrank"]
-SCORERS = ["recall", "precision", "f1", "accuracy", "roc_auc", "average_precision"]
+SCORERS = {name: name for name in ("recall", "f1", "accuracy", "roc_auc", "average_precision")}
+SCORERS["precision"] = metrics.make_scorer(metrics.precision_score, zero_division=0)
 
 
 def seconds(work: Callable[[int], Any], repeats: int) -> float:
@@ -67,12 +69,13 @@ def presets(
 ) -> dict[str, list[tuple[FeatureViews, Any]]]:
     """Each preset's views and learner for each review."""
     composer, views, found = Composer("crossval", CrossvalConfig), {}, {}
+    corpus = find_reviews(str(folder))
     for name in names:
         settings = composer.settings([f"method={name}"])
         features = settings.names["features"]
         if features not in views:
             extractor = build("features", settings.config.features)
-            views[features] = [build_views(extractor, review, [str(folder)]) for review in reviews]
+            views[features] = [build_views(extractor, review, corpus) for review in reviews]
         learner = build("learner", settings.config.learner)
         found[name] = [(one, learner) for one in views[features]]
     return found
