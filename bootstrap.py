@@ -1,7 +1,7 @@
 """Set screensim up in .venv, and run its demo or its tests. Needs only Python 3.11 to 3.13.
 
-    python bootstrap.py demo [overrides]
-    python bootstrap.py test [pytest options]
+python bootstrap.py demo [overrides]
+python bootstrap.py test [pytest options]
 """
 
 import os

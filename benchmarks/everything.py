@@ -2,8 +2,8 @@
 
 python benchmarks/everything.py 348|2981|30000 [--reviews FOLDER] [--match TEXT]
 
-Each strategy is timed through Python with no cached features (cold) and again (warm), and warm
-through the command line. One core is used, and nothing is compiled or trained during a timing.
+Each strategy is timed through the command line with no cached features (cold), and then through
+Python with them (warm). One core is used, and nothing is compiled or trained during a timing.
 """
 
 import argparse
@@ -27,6 +27,7 @@ from screensim.simulator.files import cache_folder
 # The files, and the batch. The largest review is replayed for its first tenth.
 SIZES = {348: ("CLEF2017_CD010542*", 1), 2981: ("Bog_2018_Deployment*", 10), 30000: ("CLEF*", 100)}
 SKIPPED = {"custom", "none", "certainty", "semantic", "any", "all", "elas_u4"}
+LIMIT = 45  # Seconds.
 COMPOSER = Composer("simulate", SimulateConfig)
 
 
@@ -44,10 +45,10 @@ def overrides(keys: dict) -> list[str]:
     return [f"{key}={value}".replace("'", "") for key, value in keys.items()]
 
 
-def timed_command(folder: Path, *arguments: str) -> float:
+def timed_command(folder: Path, *arguments: str, limit: float | None = None) -> float:
     began = time.perf_counter()
     command = [sys.executable, "-m", "screensim", *arguments]
-    subprocess.run(command, cwd=folder, check=True, capture_output=True)
+    subprocess.run(command, cwd=folder, check=True, capture_output=True, timeout=limit)
     return time.perf_counter() - began
 
 
@@ -68,7 +69,7 @@ def strategies(folder: Path, size: int, reviews: Path, match: str) -> None:
     common = {"method": "elas_u4", "batch": SIZES[size][1], "workers": 1}
     if size > 10_000:
         common |= {"stop": "fixed_share", "stop.share": 0.1}
-    print("| Setting | Cold, s | Warm, s | Warm / elas_u4's | Command, s |\n|---|--:|--:|--:|--:|")
+    print("| Setting | Command, cold, s | Python, warm, s | Over elas_u4 |\n|---|--:|--:|--:|")
     baseline = None
     for name, own in variants(reviews):
         if baseline and match not in name:
@@ -76,11 +77,15 @@ def strategies(folder: Path, size: int, reviews: Path, match: str) -> None:
         keys = common | own
         timed_call(warm_up, keys)
         forget_features()
-        cold, warm = timed_call(review, keys), timed_call(review, keys)
-        baseline = baseline or warm
         arguments = ["simulate", "review=review.csv", "report=false", *overrides(keys)]
-        command = timed_command(folder, *arguments)
-        print(f"| `{name}` | {cold:.3f} | {warm:.3f} | {warm / baseline:.1f} | {command:.1f} |")
+        try:
+            cold = timed_command(folder, *arguments, limit=LIMIT)
+        except subprocess.TimeoutExpired:
+            print(f"| `{name}` | over {LIMIT} | | |")
+            continue
+        warm = timed_call(review, keys)
+        baseline = baseline or warm
+        print(f"| `{name}` | {cold:.1f} | {warm:.3f} | {warm / baseline:.1f} |")
 
 
 def commands(folder: Path, size: int) -> None:

@@ -50,8 +50,8 @@ def asreview_replay(python: str, review: Review, matrix: Any, start: Any, limit:
         sparse.save_npz(f"{folder}/X.npz", matrix, compressed=False)
         np.save(f"{folder}/labels.npy", review.labels)
         np.save(f"{folder}/start.npy", start)
-        command = [python, str(Path(__file__).with_name("asreview_peer.py")), folder, str(limit)]
-        return json.loads(subprocess.check_output(command, env=os.environ | ONE_THREAD))
+        command = [python, Path(__file__).resolve().with_name("asreview_peer.py"), ".", str(limit)]
+        return json.loads(subprocess.check_output(command, cwd=folder, env=os.environ | ONE_THREAD))
 
 
 def our_replays(review: Review, matrix: Any, repeats: int) -> tuple[float, Any]:

@@ -13,6 +13,7 @@ from typing import Any
 
 import cloudpickle
 from joblib.externals.loky.backend import get_context
+from tqdm import tqdm
 
 from screensim.errors import ScreensimError
 from screensim.simulator.reading.sources import split_source
@@ -149,6 +150,8 @@ def _serve(pipe: Connection) -> None:
                     orders.put(message)
         os._exit(1)  # The parent is gone.
 
+    # A plug-in's progress bar would make a semaphore, which ending this process would leak.
+    tqdm.set_lock(threading.RLock())
     team = Team(1, tell)
     threading.Thread(target=listen, daemon=True).start()
     with on_compiling(lambda: tell("compiling")):

@@ -16,7 +16,12 @@ OPTIONS = ["method=default", "method=elas_u4"] + [
     if option not in ("custom", "none")
 ]
 # ASReview 3.0.8's loss under elas_u4, from the same start records.
-ASREVIEW = []
+ASREVIEW = [
+    ("ACEInhibitors", [34, 1635], 0.04891),
+    ("Antihistamines", [13, 203], 0.23436),
+    ("CalciumChannelBlockers", [85, 812], 0.13488),
+    ("SkeletalMuscleRelaxants", [7, 1049], 0.29179),
+]
 
 
 @pytest.mark.parametrize("option", OPTIONS)

@@ -1,0 +1,101 @@
+"""The manual's `sh` and `python` blocks run, in order, on synthetic files of the names they use.
+
+`console` blocks do not: they install, or need a cluster or the real reviews.
+"""
+
+import re
+import shlex
+import shutil
+import sys
+from pathlib import Path
+
+import numpy as np
+import pandas as pd
+import pytest
+
+from screensim import synthetic_review
+from screensim.simulator.cli.main import main
+
+ROOT = Path(__file__).resolve().parents[1]
+PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]
+BLOCK = re.compile(r'^```(\w*)(?: title="(.+?)")?\n(.*?)^```', re.MULTILINE | re.DOTALL)
+RULE = """
+class After:
+    def __init__(self, n):
+        self.n = n
+
+    def should_stop(self, screened):
+        return len(screened.labels) >= self.n
+"""
+
+
+def table(n_records, seed):
+    review = synthetic_review(n_records, 0.15, seed)
+    abstracts = [text and f"{text} liver" for text in review.abstracts]
+    return pd.DataFrame({"title": review.titles, "abstract": abstracts, "included": review.labels})
+
+
+@pytest.fixture(scope="module")
+def files(tmp_path_factory):
+    folder, mine = tmp_path_factory.mktemp("manual"), table(120, 0)
+    for name in ("reviews", "my_reviews"):
+        (folder / name).mkdir()
+    for seed in range(2):
+        table(130, seed).to_csv(folder / f"reviews/Cohen_{seed}.csv", index=False)
+    for seed in range(19):
+        table(80, seed).to_csv(folder / f"my_reviews/{seed}.csv", index=False)
+    mine.to_csv(folder / "my.csv", index=False)
+    mine.rename(columns={"included": "Decision"}).to_excel(folder / "screened.xlsx", index=False)
+    ordered = mine.loc[mine.groupby("included").cumcount().sort_values(kind="stable").index]
+    screened = np.arange(120) < 60
+    partial = ordered.assign(included=ordered["included"].where(screened))
+    partial["asreview_time"] = pd.Series(np.arange(120), partial.index).where(screened)
+    for name in ("in_progress.csv", "partly_screened.csv"):
+        partial.to_csv(folder / name, index=False)
+    texts, excluded = mine[["title", "abstract"]], mine.index[mine["included"] == 0]
+    texts.drop(excluded).to_csv(folder / "included.csv", index=False)
+    texts.loc[excluded[:9]].to_csv(folder / "excluded.csv", index=False)
+    texts.loc[excluded[9:]].to_csv(folder / "irrelevant.csv", index=False)
+    (folder / "export.ris").write_text("TY  - JOUR\nTI  - A title\nER  - \n")
+    (folder / "my_rules.py").write_text(RULE)
+    return folder
+
+
+def run_command(line):
+    # Fewer repeats, since what is tested is that the command is right.
+    program, *arguments = shlex.split(re.sub(r"repeats=\d+", "repeats=2", line), comments=True)
+    assert program == "screensim"
+    if arguments[0] in ("simulate", "crossval") and "out=runs/mine" not in arguments:
+        arguments += ["report=false"] * ("report=false" not in arguments)
+    assert main(arguments) == 0, line
+
+
+@pytest.mark.parametrize("page", PAGES, ids=lambda page: page.name)
+def test_the_examples_run(page, files, tmp_path, monkeypatch):
+    shutil.copytree(files, tmp_path, dirs_exist_ok=True)
+    monkeypatch.chdir(tmp_path)
+    monkeypatch.syspath_prepend(tmp_path)
+    for language, file_name, text in BLOCK.findall(page.read_text(encoding="utf-8")):
+        assert language in ("sh", "python", "console", "text", "yaml")
+        if file_name:
+            Path(file_name).write_text(text)
+            monkeypatch.delitem(sys.modules, Path(file_name).stem, raising=False)
+        elif language == "python":
+            exec(text, {"__name__": "__main__"})
+        elif language == "sh":
+            for line in text.splitlines():
+                run_command(line)
+
+
+def anchors(page):
+    headings = re.findall(r"^#+ (.+)", page.read_text(encoding="utf-8"), re.MULTILINE)
+    return {re.sub(r"[^\w -]", "", heading.lower()).replace(" ", "-") for heading in headings}
+
+
+@pytest.mark.parametrize("page", PAGES, ids=lambda page: page.name)
+def test_links_lead_somewhere(page):
+    for link in re.findall(r"\]\((?!http)([^)]+)\)", page.read_text(encoding="utf-8")):
+        name, _, anchor = link.partition("#")
+        target = page.parent / name if name else page
+        assert target.exists(), link
+        assert not anchor or anchor in anchors(target), link
