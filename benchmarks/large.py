@@ -69,10 +69,12 @@ if __name__ == "__main__":
     parser.add_argument("part", choices=["steps", "whole", "huge"])
     parser.add_argument("--asreview")
     parser.add_argument("--reviews", default="../shared/reviews")
+    parser.add_argument("--share", type=float, default=1, help="how much of `huge` to screen")
     options = parser.parse_args()
     if options.part == "steps":
         steps(options.asreview, options.reviews)
     elif options.part == "whole":
         whole_command(joined(options.reviews, N_JOINED))
     else:
-        whole_command(as_table(synthetic_review(500_000, prevalence=0.01)), "batch=100")
+        table = as_table(synthetic_review(500_000, prevalence=0.01))
+        whole_command(table, "batch=100", "stop=fixed_share", f"stop.share={options.share}")

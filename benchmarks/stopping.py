@@ -1,6 +1,6 @@
 """The speed of the stopping rules: beside buscarpy, and beside the replay that they score.
 
-python benchmarks/stopping.py [--reviews FOLDER]
+python benchmarks/stopping.py [--reviews FOLDER]    (and beside TARexp, if that is installed)
 """
 
 import argparse
@@ -8,6 +8,7 @@ import time
 from collections.abc import Callable
 from dataclasses import replace
 from functools import partial
+from importlib.util import find_spec
 from pathlib import Path
 from typing import Any
 
@@ -23,7 +24,7 @@ from screensim.simulator.replay.protocol import Protocol
 from screensim.simulator.replay.run import replay
 from screensim.simulator.stopping.context import stopping_context
 from screensim.simulator.stopping.score import score_rules, stored_progress
-from screensim.strategies import Hypergeometric
+from screensim.strategies import Budget, Hypergeometric, Knee
 
 REVIEWS = (
     "Cohen_2006_Antihistamines",
@@ -43,22 +44,51 @@ def cpu_seconds(work: Callable[[], Any]) -> float:
     return spent / calls
 
 
-def beside_buscarpy() -> None:
+def synthetic_order() -> np.ndarray:
     size, rng = 2000, np.random.default_rng(0)
     odds = np.exp(-np.arange(size) / 250)
     labels = np.zeros(size, np.int8)
     labels[rng.choice(size, 100, replace=False, p=odds / odds.sum())] = 1
+    return labels
 
-    def ours() -> int:
-        progress = stored_progress(np.arange(size, dtype=np.int32), labels, None, size, 0)
-        return score_rules([Hypergeometric()], progress, size, labels, 0)[0]["stopped_at"]
 
+def our_stop(rule: Any, labels: np.ndarray) -> int:
+    size = len(labels)
+    progress = stored_progress(np.arange(size, dtype=np.int32), labels, None, size, 0)
+    return score_rules([rule], progress, size, labels, 0)[0]["stopped_at"]
+
+
+def beside_buscarpy() -> None:
+    labels = synthetic_order()
+    size, ours = len(labels), partial(our_stop, Hypergeometric(), labels)
     began = time.process_time()
     theirs = next(n for n in range(1, size) if not buscarpy.calculate_h0(labels[:n], size) >= 0.05)
     ratio = (time.process_time() - began) / cpu_seconds(ours)
     assert theirs == ours()
     print("| Synthetic order | Stop, by both | Times faster than buscarpy at each step |")
     print(f"|---|--:|--:|\n| {size:,} records, 100 relevant | {theirs:,} | {ratio:,.0f} |\n")
+
+
+def beside_tarexp() -> None:
+    """TARexp is asked once in 20 records, and its rules differ a little, so stops may too."""
+    from tarexp.component import stopping
+    from tarexp.ledger import Ledger
+
+    labels = synthetic_order()
+    size = len(labels)
+
+    def theirs(rule: Any) -> None:
+        ledger = Ledger(size)
+        for first in range(0, size, 20):
+            ledger.annotate({row: bool(labels[row]) for row in range(first, first + 20)})
+            if rule().checkStopping(ledger, None):
+                return
+
+    print("| Rule, on the same order | Times faster than TARexp |\n|---|--:|")
+    for ours, rule in ((Knee(), stopping.KneeStoppingRule), (Budget(), stopping.BudgetStoppingRule)):
+        ratio = cpu_seconds(partial(theirs, rule)) / cpu_seconds(partial(our_stop, ours, labels))
+        print(f"| {ours.label} | {ratio:,.0f} |")
+    print()
 
 
 def beside_replays(folder: Path) -> None:
@@ -88,4 +118,6 @@ if __name__ == "__main__":
     parser.add_argument("--reviews", type=Path, default=Path("../shared/reviews"))
     folder = parser.parse_args().reviews
     beside_buscarpy()
+    if find_spec("tarexp"):
+        beside_tarexp()
     beside_replays(folder)

@@ -36,14 +36,14 @@ def oddity(views: FeatureViews, detector: str) -> Floats:
         return known[detector]
 
 
-def _inverse_norms(space: Space) -> np.ndarray:
+def inverse_norms(space: Space) -> np.ndarray:
     return 1 / np.sqrt(np.where(space.diagonal > 0, space.diagonal, 1))
 
 
 def _distance(views: FeatureViews) -> Floats:
     """The mean cosine distance from all records."""
     space, n_records = views.space(), views.n_records
-    scale, total = _inverse_norms(space), np.zeros(n_records, np.float32)
+    scale, total = inverse_norms(space), np.zeros(n_records, np.float32)
     add_rows(space, np.arange(n_records, dtype=np.int32), scale, total)
     return 1 - (total * scale).astype(np.float64) / n_records
 
@@ -54,7 +54,7 @@ def _local(views: FeatureViews) -> Floats:
 
     space, n_records = views.space(), views.n_records
     width = min(_NEIGHBOURS + 1, n_records)  # A record is its own nearest neighbour.
-    scale, buffer = _inverse_norms(space), np.empty(n_records, np.float32)
+    scale, buffer = inverse_norms(space), np.empty(n_records, np.float32)
     neighbours, distances = np.empty((n_records, width), np.int32), np.empty((n_records, width))
     for record in range(n_records):
         row = 1 - gram_row(space, record, buffer) * scale * scale[record]

@@ -11,11 +11,11 @@ from functools import cache, wraps
 from pathlib import Path
 from typing import Any, TypeVar, cast
 
-import numba
-from numba.extending import overload_method
+import numba.extending
 
 Function = TypeVar("Function", bound=Callable[..., Any])
 
+_numba: Any = numba  # Its type stubs leave out the options that are used here.
 _STRATEGIES = Path(__file__).parent
 _IMPORT = re.compile(r"^from screensim\.strategies\.([\w.]+) import", re.MULTILINE)
 
@@ -37,7 +37,7 @@ def inner_kernel(function: Function) -> Function:
     """A `lean_kernel` that only other kernels call. Having no Python entry, it compiles quickly."""
     options = {"_nrt": False, "no_cpython_wrapper": True, "no_cfunc_wrapper": True}
     return cast(
-        Function, numba.njit(error_model="numpy", fastmath={"contract"}, **options)(function)
+        Function, _numba.njit(error_model="numpy", fastmath={"contract"}, **options)(function)
     )
 
 
@@ -60,7 +60,7 @@ def compiled_method(prototype: Callable[..., Any]) -> None:
 
     # Inlined, since each layer of calls would make LLVM optimise the whole solver again.
     name, tuples = prototype.__name__, numba.types.BaseNamedTuple
-    overload_method(tuples, name, strict=False, inline="always")(find)
+    _numba.extending.overload_method(tuples, name, strict=False, inline="always")(find)
 
 
 def _compile(
@@ -69,16 +69,16 @@ def _compile(
     # Numba watches only a function's own file, so a cached caller would outlive a change to its
     # callee. Naming the cache folder after everything it can call closes that gap.
     source = Path(function.__code__.co_filename)
-    users_folder = numba.config.CACHE_DIR
+    users_folder = _numba.config.CACHE_DIR
     base = Path(users_folder) if users_folder else source.parent / "__pycache__"
-    numba.config.CACHE_DIR = str(base / _fingerprint(sources or _imported_by(source)))
+    _numba.config.CACHE_DIR = str(base / _fingerprint(sources or _imported_by(source)))
     try:
-        decorate = numba.njit(
+        decorate = _numba.njit(
             cache=True, nogil=True, error_model="numpy", no_cfunc_wrapper=True, **options
         )
         return cast(Function, decorate(function))
     finally:
-        numba.config.CACHE_DIR = users_folder
+        _numba.config.CACHE_DIR = users_folder
 
 
 @cache

@@ -37,7 +37,7 @@ def table(n_records, seed):
 
 @pytest.fixture(scope="module")
 def files(tmp_path_factory):
-    folder, mine = tmp_path_factory.mktemp("manual"), table(120, 0)
+    folder, mine = tmp_path_factory.mktemp("manual"), table(220, 0)
     for name in ("reviews", "my_reviews"):
         (folder / name).mkdir()
     for seed in range(2):
@@ -47,9 +47,9 @@ def files(tmp_path_factory):
     mine.to_csv(folder / "my.csv", index=False)
     mine.rename(columns={"included": "Decision"}).to_excel(folder / "screened.xlsx", index=False)
     ordered = mine.loc[mine.groupby("included").cumcount().sort_values(kind="stable").index]
-    screened = np.arange(120) < 60
+    screened = np.arange(len(mine)) < 60
     partial = ordered.assign(included=ordered["included"].where(screened))
-    partial["asreview_time"] = pd.Series(np.arange(120), partial.index).where(screened)
+    partial["asreview_time"] = pd.Series(np.arange(len(mine)), partial.index).where(screened)
     for name in ("in_progress.csv", "partly_screened.csv"):
         partial.to_csv(folder / name, index=False)
     texts, excluded = mine[["title", "abstract"]], mine.index[mine["included"] == 0]

@@ -57,8 +57,9 @@ def screen(
     """
     n_records = len(signs)
     watch_every = max(n_records // 200, 1)
-    n = n_taught = n_found = n_open = n_unconverged = next_watch = np.int64(0)
-    batch, end, stage, stopped = desk.batch, progress.n_start, np.int64(START), False
+    zero: Any = np.int64(0)  # A literal 0 would compile each callee twice.
+    n = n_taught = n_found = n_open = n_unconverged = next_watch = zero
+    batch, end, stage, stopped = desk.batch, progress.n_start, START + zero, False
     has_model = False
     while True:
         while n < end and not stopped:
@@ -102,7 +103,7 @@ def _reveal(desk: Desk, progress: Progress, n: int, scores: Floats32, has_model:
     was_accepted = scores[record] >= 0
     desk.accepted[n + 1] = desk.accepted[n] - was_accepted
     desk.accepted_relevant[n + 1] = desk.accepted_relevant[n] - was_accepted * truth
-    return np.int64(truth)
+    return int(truth)
 
 
 @lean_kernel
@@ -110,7 +111,7 @@ def _has_both_classes(signs: Signs) -> bool:
     lowest = highest = np.int8(0)
     for record in range(len(signs)):
         lowest, highest = min(lowest, signs[record]), max(highest, signs[record])
-    return lowest < 0 < highest
+    return bool(lowest < 0 < highest)
 
 
 @lean_kernel

@@ -7,7 +7,7 @@ import pandas as pd
 
 from screensim.arrays import Floats, Ints32
 from screensim.simulator.review import Review
-from screensim.strategies.detectors import oddity
+from screensim.strategies.detectors import inverse_norms, oddity
 from screensim.strategies.space import FeatureViews, add_rows
 
 _TAIL = 0.1  # Only the last tenth of the relevant records can be late.
@@ -90,7 +90,7 @@ def _likeness_to_other_relevant(review: Review, views: FeatureViews) -> Floats:
     """Each record's mean cosine with the relevant records, itself aside."""
     space, is_relevant = views.space(), review.labels == 1
     relevant = np.flatnonzero(is_relevant).astype(np.int32)
-    scale = 1 / np.sqrt(np.where(space.diagonal > 0, space.diagonal, 1))
+    scale = inverse_norms(space)
     total = np.zeros(len(review), np.float32)
     add_rows(space, relevant, scale[relevant], total)
     own = is_relevant & (space.diagonal > 0)
