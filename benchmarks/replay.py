@@ -10,7 +10,6 @@ import subprocess
 import sys
 import tempfile
 import time
-from dataclasses import dataclass
 from pathlib import Path
 from statistics import geometric_mean
 from typing import Any
@@ -35,14 +34,14 @@ SPEED_REVIEWS = (
 ONE_THREAD = {"OMP_NUM_THREADS": "1", "OPENBLAS_NUM_THREADS": "1"}
 
 
-@dataclass
 class Ready:
     """Features made beforehand, so that neither side is timed on text."""
 
-    matrix: Any
+    def __init__(self, matrix: Any) -> None:
+        self._matrix = matrix
 
     def extract(self, titles: list[str], abstracts: list[str]) -> Any:
-        return self.matrix
+        return self._matrix
 
 
 def asreview_replay(python: str, review: Review, matrix: Any, start: Any, limit: int = 0) -> dict:

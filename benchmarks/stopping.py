@@ -85,7 +85,10 @@ def beside_tarexp() -> None:
                 return
 
     print("| Rule, on the same order | Times faster than TARexp |\n|---|--:|")
-    for ours, rule in ((Knee(), stopping.KneeStoppingRule), (Budget(), stopping.BudgetStoppingRule)):
+    for ours, rule in (
+        (Knee(), stopping.KneeStoppingRule),
+        (Budget(), stopping.BudgetStoppingRule),
+    ):
         ratio = cpu_seconds(partial(theirs, rule)) / cpu_seconds(partial(our_stop, ours, labels))
         print(f"| {ours.label} | {ratio:,.0f} |")
     print()

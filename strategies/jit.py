@@ -33,12 +33,22 @@ def lean_kernel(function: Function) -> Function:
     return _compile(function, fastmath={"contract"}, _nrt=False)
 
 
-def inner_kernel(function: Function) -> Function:
+def inner_kernel(function: Function, inline: bool = False) -> Function:
     """A `lean_kernel` that only other kernels call. Having no Python entry, it compiles quickly."""
-    options = {"_nrt": False, "no_cpython_wrapper": True, "no_cfunc_wrapper": True}
+    options = {
+        "_nrt": False,
+        "no_cpython_wrapper": True,
+        "no_cfunc_wrapper": True,
+        "forceinline": inline,
+    }
     return cast(
         Function, _numba.njit(error_model="numpy", fastmath={"contract"}, **options)(function)
     )
+
+
+def inline_kernel(function: Function) -> Function:
+    """An `inner_kernel` for work so brief that copying a large state to call it would show."""
+    return inner_kernel(function, inline=True)
 
 
 def vector_kernel(function: Function) -> Function:

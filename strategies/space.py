@@ -1,7 +1,7 @@
 """The dot products between a review's records: all that a linear SVM needs to know of them.
 
-Solvers work in the dual and reach the features only through `add_rows` and `gram_row`. Those read
-a stored Gram matrix where it fits and the features themselves where it does not.
+Solvers work in the dual and reach the features only through the kernels here. Those read a
+stored Gram matrix where it fits and the features themselves where it does not.
 """
 
 import threading
@@ -11,7 +11,7 @@ import numpy as np
 from scipy import sparse
 
 from screensim.arrays import Floats32, Index, Ints, Ints32, Matrix
-from screensim.strategies.jit import inner_kernel, kernel, lean_kernel, vector_kernel
+from screensim.strategies.jit import inline_kernel, inner_kernel, kernel, lean_kernel, vector_kernel
 
 MAX_GRAM_RECORDS = 15_000  # 900 MB. Fixed, so that results do not depend on the machine's memory.
 _CACHED_ENTRIES = 150_000_000  # 600 MB of rows for each replay of a larger review.
@@ -36,6 +36,8 @@ class Space(NamedTuple):
     weights: Floats32  # Σ amount·x over the rows that are deferred, else zero.
     cached_rows: Floats32  # The first rows asked for, where `gram` is empty.
     slots: Ints32  # Each record's place in `cached_rows`, or -1. Last comes the number used.
+    queue: Ints32  # Up to four rows that wait to be added, and then their number.
+    queued_amounts: Floats32
 
 
 class FeatureViews:
@@ -59,6 +61,8 @@ class FeatureViews:
             weights=np.zeros(len(shared.weights), np.float32),
             cached_rows=np.empty((min(n_cached, self.n_records), self.n_records), np.float32),
             slots=shared.slots.copy(),
+            queue=shared.queue.copy(),
+            queued_amounts=shared.queued_amounts.copy(),
         )
 
 
@@ -88,6 +92,8 @@ def build_space(matrix: Matrix) -> Space:
         weights=np.zeros(len(shared), np.float32),
         cached_rows=np.empty((0, 0), np.float32),
         slots=np.append(np.full(n_records, -1, np.int32), np.int32(0)),
+        queue=np.zeros(5, np.int32),
+        queued_amounts=np.zeros(4, np.float32),
     )
     if n_records > MAX_GRAM_RECORDS:
         return space
@@ -105,16 +111,46 @@ def gram_row(space: Space, record: Index, buffer: Floats32) -> Floats32:
     return space.cached_rows[slot] if slot >= 0 else buffer
 
 
-@inner_kernel
-def add_row(
+@inline_kernel
+def queue_row(
     space: Space, record: Index, amount: np.float32, buffer: Floats32, out: Floats32
 ) -> None:
-    """out += amount·K[record]."""
-    if len(space.gram):
-        row = space.gram[record]
-    else:
+    """Begin out += amount·K[record]. `add_queued_rows` completes it.
+
+    Stored rows wait until there are four, as memory serves four streams nearly as fast as one.
+    """
+    gram, queue, amounts = space.gram, space.queue, space.queued_amounts
+    if not len(gram):
         slot = _cache_row(space, record, buffer)
-        row = space.cached_rows[slot] if slot >= 0 else buffer
+        _add_row(space.cached_rows[slot] if slot >= 0 else buffer, amount, out)
+        return
+    queue[queue[4]], amounts[queue[4]] = record, amount
+    queue[4] = (queue[4] + 1) % 4
+    if queue[4] == 0:
+        r0, r1, r2, r3 = gram[queue[0]], gram[queue[1]], gram[queue[2]], gram[queue[3]]
+        a0, a1, a2, a3 = amounts[0], amounts[1], amounts[2], amounts[3]
+        for j in range(len(out)):
+            out[j] = out[j] + a0 * r0[j] + a1 * r1[j] + a2 * r2[j] + a3 * r3[j]
+
+
+@inline_kernel
+def entry_after_queue(space: Space, record: Index, out: Floats32) -> np.float32:
+    """What out[record] will be once the queued rows are added."""
+    entry = out[record]
+    for k in range(space.queue[4]):
+        entry += space.queued_amounts[k] * space.gram[space.queue[k], record]
+    return entry
+
+
+@inner_kernel
+def add_queued_rows(space: Space, out: Floats32) -> None:
+    for k in range(space.queue[4]):
+        _add_row(space.gram[space.queue[k]], space.queued_amounts[k], out)
+    space.queue[4] = 0
+
+
+@inline_kernel
+def _add_row(row: Floats32, amount: np.float32, out: Floats32) -> None:
     for other in range(len(out)):
         out[other] += amount * row[other]
 
@@ -225,6 +261,4 @@ def _add_dense_rows(matrix: Floats32, rows: Ints32, amounts: Floats32, out: Floa
                 a0 * matrix[r0, j] + a1 * matrix[r1, j] + a2 * matrix[r2, j] + a3 * matrix[r3, j]
             )
     for k in range(whole, len(rows)):
-        row, amount = rows[k], amounts[k]
-        for j in range(len(out)):
-            out[j] += amount * matrix[row, j]
+        _add_row(matrix[rows[k]], amounts[k], out)

@@ -13,13 +13,15 @@ from typing import NamedTuple
 import numpy as np
 
 from screensim.arrays import Floats, Floats32, Index, Ints32, Signs
-from screensim.strategies.jit import inner_kernel, lean_kernel
+from screensim.strategies.jit import inline_kernel, inner_kernel, lean_kernel
 from screensim.strategies.space import (
     Space,
     add_deferred_rows,
-    add_row,
+    add_queued_rows,
     defer_row,
     deferred_product,
+    entry_after_queue,
+    queue_row,
     worth_deferring,
 )
 
@@ -112,6 +114,7 @@ def _take_signs(state: SquaredHingeState, signs: Signs) -> None:
                 totals[_COUNT, side] -= 1
                 own = state.products[side, record]
                 _move(state, record, side, -state.raw[record], own, np.bool_(False))
+                add_queued_rows(state.space, state.products[side])
             known[record] = signs[record]
             flags[record] = signs[record] != 0
             totals[_COUNT, np.int64(signs[record] > 0)] += flags[record]
@@ -161,7 +164,7 @@ def _sweep(state: SquaredHingeState, records: Ints32, side: int, stiffness: floa
     deferring, moved = worth_deferring(space, records), False
     for k in range(len(records)):
         record = np.int64(records[k])
-        own = products[side, record]
+        own = entry_after_queue(space, record, products[side])
         if deferring and moved:
             own += deferred_product(space, record)
         score = scale * own + totals[_SCALE, 1 - side] * products[1 - side, record]
@@ -173,11 +176,12 @@ def _sweep(state: SquaredHingeState, records: Ints32, side: int, stiffness: floa
             _move(state, record, side, step, own, deferring)
             state.intercept[0] += stiffness * scale * step
             moved = True
+    add_queued_rows(space, products[side])
     if deferring and moved:
         add_deferred_rows(space, products[side])
 
 
-@inner_kernel
+@inline_kernel
 def _move(
     state: SquaredHingeState,
     record: Index,
@@ -200,7 +204,7 @@ def _move(
     if deferring:
         defer_row(state.space, record, step, out)
     else:
-        add_row(state.space, record, step, state.row, out)
+        queue_row(state.space, record, step, state.row, out)
 
 
 @inner_kernel
