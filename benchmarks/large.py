@@ -44,7 +44,9 @@ def steps(python: str, folder: str) -> None:
     ours, order = time.process_time() - began, results.orders["order"].iloc[0]
     theirs = asreview_replay(python, review, matrix, order[:2], N_STEPS)
     assert len(order) == theirs["n_screened"] == N_STEPS
-    print(f"A step: ours {1000 * ours / N_STEPS:.1f} ms, ", end="")
+    loop = results.runs["seconds"].iloc[0]
+    print(f"The loop alone: {1000 * loop / N_STEPS:.1f} ms a step, {theirs['seconds'] / loop:.0f}x")
+    print(f"With the set-up: ours {1000 * ours / N_STEPS:.1f} ms, ", end="")
     print(f"ASReview {1000 * theirs['seconds'] / N_STEPS:.0f} ms: {theirs['seconds'] / ours:.0f}x")
 
 

@@ -36,7 +36,7 @@ class Space(NamedTuple):
     weights: Floats32  # Σ amount·x over the rows that are deferred, else zero.
     cached_rows: Floats32  # The first rows asked for, where `gram` is empty.
     slots: Ints32  # Each record's place in `cached_rows`, or -1. Last comes the number used.
-    queue: Ints32  # Up to four rows that wait to be added, and then their number.
+    queue: Ints32  # The slots of up to four rows that wait to be added, and then their number.
     queued_amounts: Floats32
 
 
@@ -74,21 +74,24 @@ def build_space(matrix: Matrix) -> Space:
     shared = np.flatnonzero(counts > 1)
     shared = shared[np.argsort(-counts[shared], kind="stable")]
     n_frequent = np.count_nonzero(counts[shared] > _FREQUENT_SHARE * n_records)
-    squares = rows.power(2)
     by_term = rows[:, shared].tocsc()
     by_record = by_term.tocsr()
-    rare = by_term[:, n_frequent:]
+    starts = by_term.indptr
+    head = (by_term.data, by_term.indices, starts[: n_frequent + 1])
+    squares = np.square(rows.data)
+    diagonal = _row_sums(squares, rows.indptr)
+    squares *= (counts == 1)[rows.indices]
     space = Space(
         gram=np.empty((0, 0), np.float32),
-        diagonal=(squares @ np.ones(len(counts))).astype(np.float32),
-        private=squares @ (counts == 1).astype(np.float32),
-        frequent=np.ascontiguousarray(by_term[:, :n_frequent].T.toarray()),
+        diagonal=diagonal,
+        private=_row_sums(squares, rows.indptr, np.float32),
+        frequent=sparse.csr_array(head, shape=(n_frequent, n_records)).toarray(),
         record_starts=by_record.indptr.astype(np.int64),
         record_terms=by_record.indices.astype(np.int32, copy=False),
         record_values=by_record.data,
-        term_starts=rare.indptr.astype(np.int64),
-        term_records=rare.indices.astype(np.int32, copy=False),
-        term_values=rare.data,
+        term_starts=starts[n_frequent:].astype(np.int64),
+        term_records=by_term.indices.astype(np.int32, copy=False),
+        term_values=by_term.data,
         weights=np.zeros(len(shared), np.float32),
         cached_rows=np.empty((0, 0), np.float32),
         slots=np.append(np.full(n_records, -1, np.int32), np.int32(0)),
@@ -100,6 +103,12 @@ def build_space(matrix: Matrix) -> Space:
     gram = np.empty((n_records, n_records), np.float32)
     _fill_gram(space, gram)
     return space._replace(gram=gram)
+
+
+def _row_sums(values: Floats32, starts: Ints, precision: type = np.float64) -> Floats32:
+    one_column = (values, np.zeros(len(values), starts.dtype), starts)
+    sums = sparse.csr_array(one_column, shape=(len(starts) - 1, 1)) @ np.ones(1, precision)
+    return sums.astype(np.float32)
 
 
 @kernel
@@ -119,15 +128,16 @@ def queue_row(
 
     Stored rows wait until there are four, as memory serves four streams nearly as fast as one.
     """
-    gram, queue, amounts = space.gram, space.queue, space.queued_amounts
-    if not len(gram):
-        slot = _cache_row(space, record, buffer)
-        _add_row(space.cached_rows[slot] if slot >= 0 else buffer, amount, out)
+    rows = space.gram if len(space.gram) else space.cached_rows
+    queue, amounts = space.queue, space.queued_amounts
+    slot = record if len(space.gram) else _cache_row(space, record, buffer)
+    if slot < 0:
+        _add_row(buffer, amount, out)
         return
-    queue[queue[4]], amounts[queue[4]] = record, amount
+    queue[queue[4]], amounts[queue[4]] = slot, amount
     queue[4] = (queue[4] + 1) % 4
     if queue[4] == 0:
-        r0, r1, r2, r3 = gram[queue[0]], gram[queue[1]], gram[queue[2]], gram[queue[3]]
+        r0, r1, r2, r3 = rows[queue[0]], rows[queue[1]], rows[queue[2]], rows[queue[3]]
         a0, a1, a2, a3 = amounts[0], amounts[1], amounts[2], amounts[3]
         for j in range(len(out)):
             out[j] = out[j] + a0 * r0[j] + a1 * r1[j] + a2 * r2[j] + a3 * r3[j]
@@ -136,16 +146,17 @@ def queue_row(
 @inline_kernel
 def entry_after_queue(space: Space, record: Index, out: Floats32) -> np.float32:
     """What out[record] will be once the queued rows are added."""
-    entry = out[record]
+    rows, entry = space.gram if len(space.gram) else space.cached_rows, out[record]
     for k in range(space.queue[4]):
-        entry += space.queued_amounts[k] * space.gram[space.queue[k], record]
+        entry += space.queued_amounts[k] * rows[space.queue[k], record]
     return entry
 
 
 @inner_kernel
 def add_queued_rows(space: Space, out: Floats32) -> None:
+    rows = space.gram if len(space.gram) else space.cached_rows
     for k in range(space.queue[4]):
-        _add_row(space.gram[space.queue[k]], space.queued_amounts[k], out)
+        _add_row(rows[space.queue[k]], space.queued_amounts[k], out)
     space.queue[4] = 0
 
 
