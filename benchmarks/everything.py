@@ -1,6 +1,6 @@
 """Every method, query, filter, rule and command, on a review that no solver was tuned on.
 
-python benchmarks/everything.py 348|2981|30000 [--reviews FOLDER] [--match TEXT]
+python benchmarks/everything.py 348|2981|28031 [--reviews FOLDER] [--match TEXT]
 
 Each strategy is timed through the command line with no cached features (cold), and then through
 Python with them (warm). One core is used, and nothing is compiled or trained during a timing.
@@ -25,7 +25,7 @@ from screensim.simulator.config.schema import SimulateConfig
 from screensim.simulator.files import cache_folder
 
 # The files, and the batch. The largest review is replayed for its first tenth.
-SIZES = {348: ("CLEF2017_CD010542*", 1), 2981: ("Bog_2018_Deployment*", 10), 30000: ("CLEF*", 100)}
+SIZES = {348: ("CLEF2017_CD010542*", 1), 2981: ("Bog_2018_Deployment*", 10), 28031: ("CLEF*", 100)}
 SKIPPED = {"custom", "none", "certainty", "semantic", "any", "all", "elas_u4"}
 LIMIT = 45  # Seconds.
 COMPOSER = Composer("simulate", SimulateConfig)
