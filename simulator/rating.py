@@ -39,9 +39,7 @@ def rate(review: Review, features: Any = None) -> Ratings:
     scores, converged = relrank_scores(build_views(features, review), review.labels)
     unscreened = np.flatnonzero(review.labels == -1)
     if len(unscreened) > 1 and np.ptp(scores) == 0:
-        raise ScreensimError(
-            f"{review.source or review.name}: the texts do not tell any records apart."
-        )
+        raise ScreensimError(f"{review.origin}: the texts do not tell any records apart.")
     best_first = unscreened[np.argsort(-scores[unscreened], kind="stable")]
     table = _input_columns(review).iloc[best_first]
     table = table.assign(score=scores[best_first], stars=stars(scores[best_first]))
@@ -56,7 +54,7 @@ def relrank_scores(views: FeatureViews, labels: Labels) -> tuple[Floats32, bool]
 
 
 def _check_labels(review: Review) -> None:
-    source = review.source or review.name
+    source = review.origin
     if not review.n_unscreened:
         raise ScreensimError(
             f"{source}: every record has a label, so none is left to rate. "

@@ -9,9 +9,14 @@ import numpy as np
 import pandas as pd
 
 from screensim.arrays import Ints, Labels
+from screensim.errors import ScreensimError
 
 GROUPS = ("low", "mid", "high")
 GROUP_CUTS = (0.065, 0.1325)
+
+
+def prevalence_group(prevalence: float, cuts: Sequence[float]) -> str:
+    return GROUPS[sum(prevalence >= cut for cut in cuts)]
 
 
 @dataclass(frozen=True, eq=False)
@@ -38,6 +43,11 @@ class Review:
         return len(self.labels)
 
     @property
+    def origin(self) -> str:
+        """How a message names the review."""
+        return self.source or self.name
+
+    @property
     def n_relevant(self) -> int:
         return int(np.count_nonzero(self.labels == 1))
 
@@ -60,7 +70,18 @@ class Review:
         return self.n_relevant / max(len(self) - self.n_unscreened, 1)
 
     def group(self, cuts: tuple[float, float] = GROUP_CUTS) -> str:
-        return GROUPS[sum(self.prevalence >= cut for cut in cuts)]
+        return prevalence_group(self.prevalence, cuts)
+
+    def require_finished(self, purpose: str, instead: str) -> None:
+        """Raise unless every record is labelled and both classes occur."""
+        if self.n_unscreened:
+            raise ScreensimError(
+                f"{self.origin}: {self.n_unscreened} of {len(self)} records are unscreened, and "
+                f"{purpose} needs every label. For a review in progress, use {instead}."
+            )
+        if self.n_relevant in (0, len(self)):
+            missing = "irrelevant" if self.n_relevant else "relevant"
+            raise ScreensimError(f"{self.origin}: there is no {missing} record.")
 
     @property
     def n_rows(self) -> int:

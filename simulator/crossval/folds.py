@@ -3,23 +3,19 @@
 import numpy as np
 
 from screensim.arrays import Labels, Signs
-from screensim.errors import ScreensimError, UnsuitableReview
+from screensim.errors import UnsuitableReview
 from screensim.simulator.review import Review
 
 
 def check_crossval(review: Review) -> None:
     """Raise unless `review` can be cross-validated. `UnsuitableReview` means that it is sound."""
-    name, n_irrelevant = review.source or review.name, len(review) - review.n_relevant
-    if review.n_unscreened:
-        raise ScreensimError(
-            f"{name}: {review.n_unscreened} of {len(review)} records are unscreened, and "
-            "cross-validation needs every label. For a review in progress, use `screensim rate`."
-        )
+    review.require_finished("cross-validation", instead="`screensim rate`")
+    n_irrelevant = len(review) - review.n_relevant
     for kind, count in (("relevant", review.n_relevant), ("irrelevant", n_irrelevant)):
-        if count == 0:
-            raise ScreensimError(f"{name}: there is no {kind} record.")
         if count == 1:
-            raise UnsuitableReview(f"{name}: it has 1 {kind} record, and each half needs one.")
+            raise UnsuitableReview(
+                f"{review.origin}: it has 1 {kind} record, and each half needs one."
+            )
 
 
 def training_signs(labels: Labels, seed: int) -> Signs:

@@ -5,19 +5,14 @@ is NaN, so that a replay cannot look better for having ended early.
 """
 
 import math
-from fractions import Fraction
 
 import numpy as np
 
 from screensim.arrays import Ints
 from screensim.simulator.replay.run import Replay
+from screensim.strategies.stopping.base import n_needed
 
 RECALL_SHARES = (5, 10, 25, 50)  # Per cent of the review.
-
-
-def n_needed(n_relevant: int, recall: float) -> int:
-    """The fewest relevant records that reach `recall`, free of rounding error."""
-    return math.ceil(Fraction(str(recall)) * n_relevant)
 
 
 def screened_to(found_at: Ints, n_relevant: int, recall: float) -> float:

@@ -36,7 +36,6 @@ class Replay:
     batch_ends: np.ndarray  # The numbers of records screened at which the model was refitted.
     curve: dict[str, np.ndarray]
     flagged: Flags  # By the pool filter.
-    stop_state: Any
     unconverged_fits: int
     seconds: float
 
@@ -98,7 +97,6 @@ def replay(review: Review, views: FeatureViews, protocol: Protocol, seed: int) -
         np.flatnonzero(desk.refitted),
         curve,
         flagged,
-        stop,
         int(unconverged),
         time.perf_counter() - began,
     )

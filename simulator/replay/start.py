@@ -18,14 +18,7 @@ _UNMARKED = ("", "0", "0.0", "no", "false")
 
 def check_review(review: Review, protocol: Protocol) -> None:
     """Raise unless `review` can be replayed. `UnsuitableReview` means that it is sound."""
-    if review.n_unscreened:
-        raise ScreensimError(
-            f"{_name(review)}: {review.n_unscreened} of {len(review)} records are unscreened, and "
-            "a replay needs every label. For a review in progress, use `screensim stop` or `rate`."
-        )
-    if review.n_relevant in (0, len(review)):
-        missing = "irrelevant" if review.n_relevant else "relevant"
-        raise ScreensimError(f"{_name(review)}: there is no {missing} record.")
+    review.require_finished("a replay", instead="`screensim stop` or `rate`")
     if isinstance(protocol.query, Recorded):
         recorded_order(review, protocol.query.column)
     if protocol.start.keywords is not None:
@@ -33,7 +26,7 @@ def check_review(review: Review, protocol: Protocol) -> None:
     first = start_records(review, protocol, np.random.default_rng(0))
     if review.labels[first].sum() == review.n_relevant:
         raise UnsuitableReview(
-            f"{_name(review)}: no relevant record is left to find after the start "
+            f"{review.origin}: no relevant record is left to find after the start "
             f"(the review has {review.n_relevant})."
         )
 
@@ -44,7 +37,7 @@ def start_records(review: Review, protocol: Protocol, rng: np.random.Generator) 
     if start.records is not None:
         if outside := [row for row in start.records if not 0 <= row < review.n_rows]:
             raise ScreensimError(
-                f"{_name(review)}: start.records names row {outside[0]}, but the rows are "
+                f"{review.origin}: start.records names row {outside[0]}, but the rows are "
                 f"0 to {review.n_rows - 1}."
             )
         return np.array(review.records_at(start.records), np.int64)
@@ -64,7 +57,7 @@ def keyword_priorities(review: Review, keywords: str) -> Floats32:
         found = texts.str.contains(pattern, case=False).to_numpy(bool)
         priorities[found] += np.log1p(len(review) / max(found.sum(), 1))
     if not priorities.any():
-        raise UnsuitableReview(f"{_name(review)}: no record holds any of {keywords!r}.")
+        raise UnsuitableReview(f"{review.origin}: no record holds any of {keywords!r}.")
     return priorities
 
 
@@ -75,7 +68,7 @@ def recorded_order(review: Review, column: str | None) -> Ints:
         labels = review.labels[rows]
         if np.count_nonzero(np.diff(labels)) == 1 and np.bincount(labels).min() > 1:
             raise ScreensimError(
-                f"{_name(review)}: the rows are sorted by label, so they are not in screening "
+                f"{review.origin}: the rows are sorted by label, so they are not in screening "
                 "order. Name the column that holds the order."
             )
         return rows
@@ -86,7 +79,7 @@ def recorded_order(review: Review, column: str | None) -> Ints:
     if keys.isna().any():
         row = rows[keys.isna().argmax()]
         raise ScreensimError(
-            f"{_name(review)}: column {column!r} must give every screened record a number or an "
+            f"{review.origin}: column {column!r} must give every screened record a number or an "
             f"ISO time, but row {row} has {texts[keys.isna()].iloc[0]!r}."
         )
     # A fixed shuffle orders ties, since the file's own order may follow the labels.
@@ -103,7 +96,7 @@ def _draw(review: Review, start: Start, rng: np.random.Generator) -> Ints:
         rows = np.flatnonzero(review.labels == label)
         if len(rows) < wanted:
             raise UnsuitableReview(
-                f"{_name(review)}: the start needs {wanted} {name} records, and there are only "
+                f"{review.origin}: the start needs {wanted} {name} records, and there are only "
                 f"{len(rows)}."
             )
         drawn.append(rng.choice(rows, wanted, replace=False))
@@ -115,11 +108,11 @@ def _marked_rows(review: Review, column: str) -> Ints:
     unclear = np.flatnonzero(~marks.isin(_MARKED + _UNMARKED))
     if len(unclear):
         raise ScreensimError(
-            f"{_name(review)}: row {unclear[0]} of column {column!r} has "
+            f"{review.origin}: row {unclear[0]} of column {column!r} has "
             f"{marks.iloc[unclear[0]]!r}. Mark start records with 1, and the others 0 or blank."
         )
     if not marks.isin(_MARKED).any():
-        raise ScreensimError(f"{_name(review)}: column {column!r} marks no start record.")
+        raise ScreensimError(f"{review.origin}: column {column!r} marks no start record.")
     return np.flatnonzero(marks.isin(_MARKED))
 
 
@@ -127,9 +120,5 @@ def _column(review: Review, column: str) -> pd.Series:
     try:
         column = find_column(review.table, column)
     except ScreensimError as error:
-        raise ScreensimError(f"{_name(review)}: {error}") from None
+        raise ScreensimError(f"{review.origin}: {error}") from None
     return review.table[column].astype("string").fillna("").str.strip()
-
-
-def _name(review: Review) -> str:
-    return review.source or review.name

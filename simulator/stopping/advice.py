@@ -35,7 +35,7 @@ class Advice:
 
 def screening_order(review: Review, order: str | None) -> tuple[Ints, str]:
     """The screened rows in order, and a description of where that order came from."""
-    name = review.source or review.name
+    name = review.origin
     if review.n_unscreened == len(review):
         raise ScreensimError(f"{name}: no record has been screened yet.")
     if not review.n_unscreened:

@@ -18,10 +18,10 @@ from screensim.simulator.replay.run import Replay, replay
 from screensim.simulator.replay.start import check_review
 from screensim.simulator.stopping.context import stopping_context
 from screensim.simulator.stopping.score import first_stop
+from screensim.strategies.stopping.base import n_needed
 from screensim.strategies.stopping.calibrated import Calibration, lead_clauses
 from screensim.strategies.stopping.checks import build_checks
 from screensim.strategies.stopping.conditions import lead
-from screensim.strategies.stopping.rules import Ideal
 
 EXPONENTS = (0.5, 0.6, 0.7, 0.8)
 USUAL_EXPONENT = 0.7
@@ -103,7 +103,7 @@ def _replay(
         views = build_views(extractor, review)
     except UnsuitableReview as reason:
         return str(reason)
-    replays = [replace(replay(review, views, protocol, seed), stop_state=None) for seed in seeds]
+    replays = [replay(review, views, protocol, seed) for seed in seeds]
     return Replayed(review.name, stopping_context(method, extractor, protocol, review), replays)
 
 
@@ -183,7 +183,7 @@ def conformal_threshold(leads: np.ndarray, alpha: float) -> float:
 def early_lead(one: Replay, target: float, exponent: float) -> float:
     """The largest lead while recall is under target: any lower threshold stops too early."""
     progress, n_records = one.progress, len(one.all_labels)
-    needed = Ideal(target=target).n_needed(int(one.all_labels.sum()))
+    needed = n_needed(int(one.all_labels.sum()), target)
     true_finds = np.flatnonzero(one.labels) + 1
     if len(true_finds) < needed:
         return math.inf

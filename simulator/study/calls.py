@@ -129,5 +129,5 @@ def _shown(review: Any) -> str:
     if isinstance(review, list | tuple):
         return f"[{', '.join(map(_shown, review))}]"
     if isinstance(review, Review):
-        return repr(review.source or review.name)
+        return repr(review.origin)
     return "DataFrame" if isinstance(review, pd.DataFrame) else repr(review and str(review))

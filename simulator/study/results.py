@@ -12,7 +12,7 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from screensim.errors import ScreensimError
-from screensim.simulator.review import GROUP_CUTS, GROUPS
+from screensim.simulator.review import GROUP_CUTS, prevalence_group
 from screensim.simulator.study import labels
 from screensim.simulator.study.problems import (
     Asked,
@@ -202,7 +202,7 @@ class Results:
         named = labels.review_keys(self._reviews.values())
         return {
             key: {"review": keys["review"]}
-            | {"group": GROUPS[np.searchsorted(cuts, self._reviews[key]["prevalence"], "right")]}
+            | {"group": prevalence_group(self._reviews[key]["prevalence"], cuts)}
             | keys
             for key, keys in sorted(named.items(), key=lambda item: item[1]["review"])
         }

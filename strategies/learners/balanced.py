@@ -1,11 +1,8 @@
 """ASReview's default classifier."""
 
-from numbers import Integral, Real
 from typing import ClassVar
 
-from sklearn.utils._param_validation import Interval
-
-from screensim.strategies.learners.base import Learner
+from screensim.strategies.learners.base import COUNT, POSITIVE, Learner
 from screensim.strategies.solvers.squared_hinge import SquaredHingeState, squared_hinge_state
 from screensim.strategies.space import FeatureViews
 
@@ -19,10 +16,10 @@ class BalancedSVM(Learner):
     """
 
     _parameter_constraints: ClassVar[dict] = {
-        "C": [Interval(Real, 0, None, closed="neither")],
-        "ratio": [Interval(Real, 0, None, closed="neither")],
-        "tol": [Interval(Real, 0, None, closed="neither"), None],
-        "max_steps": [Interval(Integral, 1, None, closed="left")],
+        "C": [POSITIVE],
+        "ratio": [POSITIVE],
+        "tol": [POSITIVE, None],
+        "max_steps": [COUNT],
     }
 
     def __init__(

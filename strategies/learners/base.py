@@ -1,16 +1,21 @@
 """What the built-in learners share: one solver state serves replays, folds and `fit`."""
 
 import warnings
+from numbers import Integral, Real
 from typing import Any, Protocol, Self
 
 import numpy as np
 from sklearn.base import BaseEstimator, ClassifierMixin
 from sklearn.exceptions import ConvergenceWarning
+from sklearn.utils._param_validation import Interval
 from sklearn.utils.multiclass import check_classification_targets
 from sklearn.utils.validation import check_is_fitted, validate_data
 
 from screensim.arrays import Floats, Floats32, Matrix, Signs
 from screensim.strategies.space import FeatureViews
+
+POSITIVE = Interval(Real, 0, None, closed="neither")
+COUNT = Interval(Integral, 1, None, closed="left")
 
 
 class LearnerState(Protocol):

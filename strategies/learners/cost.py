@@ -1,14 +1,13 @@
 """SVMlight's inductive SVM: the paper's methods 5 to 7, 24, 25, 34 and 35."""
 
-from numbers import Integral, Real
 from typing import ClassVar, NamedTuple
 
 import numpy as np
-from sklearn.utils._param_validation import Interval, StrOptions
+from sklearn.utils._param_validation import StrOptions
 
 from screensim.arrays import Floats, Floats32, Signs
 from screensim.strategies.jit import lean_kernel
-from screensim.strategies.learners.base import Learner
+from screensim.strategies.learners.base import COUNT, POSITIVE, Learner
 from screensim.strategies.learners.default_cost import default_cost, record_norms
 from screensim.strategies.solvers.hinge import HingeDual, empty_dual, solve_hinge
 from screensim.strategies.space import FeatureViews, Space
@@ -49,11 +48,11 @@ class CostSVM(Learner):
     """
 
     _parameter_constraints: ClassVar[dict] = {
-        "C": [Interval(Real, 0, None, closed="neither"), None],
-        "J": [Interval(Real, 0, None, closed="neither"), StrOptions({"balanced"})],
+        "C": [POSITIVE, None],
+        "J": [POSITIVE, StrOptions({"balanced"})],
         "fit_intercept": ["boolean"],
-        "tol": [Interval(Real, 0, None, closed="neither"), None],
-        "max_steps": [Interval(Integral, 1, None, closed="left")],
+        "tol": [POSITIVE, None],
+        "max_steps": [COUNT],
     }
 
     def __init__(

@@ -1,14 +1,13 @@
 """SVMperf's structural SVM: the paper's methods 1 to 4, 21 to 23 and 31 to 33."""
 
-from numbers import Integral, Real
 from typing import ClassVar, NamedTuple
 
 import numpy as np
-from sklearn.utils._param_validation import Interval, StrOptions
+from sklearn.utils._param_validation import StrOptions
 
 from screensim.arrays import Floats, Floats32, Signs
 from screensim.strategies.jit import kernel
-from screensim.strategies.learners.base import Learner
+from screensim.strategies.learners.base import COUNT, POSITIVE, Learner
 from screensim.strategies.learners.default_cost import default_cost, record_norms
 from screensim.strategies.solvers.cutting_planes import Bundle, empty_bundle, solve_structural
 from screensim.strategies.solvers.losses import AUC, LOSSES, training_set
@@ -46,10 +45,10 @@ class PerfSVM(Learner):
 
     _parameter_constraints: ClassVar[dict] = {
         "loss": [StrOptions(set(LOSSES))],
-        "c": [Interval(Real, 0, None, closed="neither"), None],
+        "c": [POSITIVE, None],
         "fit_intercept": ["boolean"],
-        "tol": [Interval(Real, 0, None, closed="neither"), None],
-        "max_steps": [Interval(Integral, 1, None, closed="left")],
+        "tol": [POSITIVE, None],
+        "max_steps": [COUNT],
     }
 
     def __init__(

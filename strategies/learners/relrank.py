@@ -1,16 +1,14 @@
 """RelRank, the paper's five-star ensemble of methods 21, 25 and 7."""
 
-from numbers import Integral, Real
 from typing import Any, ClassVar, NamedTuple, Self
 
 import numpy as np
 from scipy import sparse
-from sklearn.utils._param_validation import Interval
 from sklearn.utils.validation import check_is_fitted, validate_data
 
 from screensim.arrays import Floats, Floats32, Ints, Matrix, Signs
 from screensim.strategies.jit import kernel, lean_kernel
-from screensim.strategies.learners.base import Learner
+from screensim.strategies.learners.base import COUNT, POSITIVE, Learner
 from screensim.strategies.learners.cost import CostState, CostSVM, refit_cost
 from screensim.strategies.learners.perf import PerfState, PerfSVM, refit_perf
 from screensim.strategies.solvers.sorting import sort_records
@@ -44,9 +42,9 @@ class RelRank(Learner):
     """
 
     _parameter_constraints: ClassVar[dict] = {
-        "n_vector_columns": [Interval(Integral, 1, None, closed="left"), None],
-        "tol": [Interval(Real, 0, None, closed="neither"), None],
-        "max_steps": [Interval(Integral, 1, None, closed="left"), None],
+        "n_vector_columns": [COUNT, None],
+        "tol": [POSITIVE, None],
+        "max_steps": [COUNT, None],
     }
 
     def __init__(

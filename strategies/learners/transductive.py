@@ -1,6 +1,6 @@
 """SVMlight's transductive SVM: the paper's method 11."""
 
-from numbers import Integral, Real
+from numbers import Real
 from typing import Any, ClassVar, NamedTuple, Self
 
 import numpy as np
@@ -9,7 +9,7 @@ from sklearn.utils.validation import check_X_y, validate_data
 
 from screensim.arrays import Floats, Floats32, Ints32, Matrix, Signs
 from screensim.strategies.jit import inner_kernel, kernel
-from screensim.strategies.learners.base import Learner
+from screensim.strategies.learners.base import COUNT, POSITIVE, Learner
 from screensim.strategies.learners.default_cost import default_cost, record_norms
 from screensim.strategies.solvers.hinge import HingeDual, empty_dual, solve_hinge
 from screensim.strategies.solvers.sorting import sort_records
@@ -51,10 +51,10 @@ class TransductiveSVM(Learner):
     """
 
     _parameter_constraints: ClassVar[dict] = {
-        "C": [Interval(Real, 0, None, closed="neither"), None],
+        "C": [POSITIVE, None],
         "positive_share": [Interval(Real, 0, 1, closed="neither"), None],
-        "tol": [Interval(Real, 0, None, closed="neither"), None],
-        "max_steps": [Interval(Integral, 1, None, closed="left")],
+        "tol": [POSITIVE, None],
+        "max_steps": [COUNT],
     }
 
     def __init__(

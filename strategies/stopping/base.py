@@ -4,7 +4,7 @@ import math
 from collections.abc import Mapping
 from dataclasses import MISSING, dataclass, fields
 from fractions import Fraction
-from functools import cached_property
+from functools import cache, cached_property
 from numbers import Integral, Real
 from typing import Any, ClassVar, Protocol
 
@@ -14,6 +14,18 @@ from screensim.arrays import Ints, Labels
 from screensim.errors import ScreensimError
 from screensim.strategies.progress import Progress
 from screensim.strategies.stopping.checks import Clauses, build_checks
+
+
+@cache
+def as_fraction(recall: float) -> tuple[int, int]:
+    """A recall as a numerator and denominator, as floats would miscount some reviews."""
+    return Fraction(float(recall)).limit_denominator(10**6).as_integer_ratio()
+
+
+def n_needed(n_relevant: int, recall: float) -> int:
+    """The fewest relevant records that reach `recall`."""
+    numerator, denominator = as_fraction(recall)
+    return -(-n_relevant * numerator // denominator)
 
 
 class RuleDoesNotApply(ScreensimError):
@@ -74,15 +86,12 @@ class Rule:
     def start(self, setting: Setting) -> RuleState:
         return build_checks([self.clauses(setting)], len(setting.labels))
 
-    @cached_property
+    @property
     def fraction(self) -> tuple[int, int]:
-        """The target as a numerator and denominator, as floats would miscount some reviews."""
-        return Fraction(float(self.target)).limit_denominator(10**6).as_integer_ratio()
+        return as_fraction(self.target)
 
     def n_needed(self, n_relevant: int) -> int:
-        """The fewest relevant records that meet the target."""
-        numerator, denominator = self.fraction
-        return -(-n_relevant * numerator // denominator)
+        return n_needed(n_relevant, self.target)
 
     @cached_property
     def label(self) -> str:
