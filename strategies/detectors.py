@@ -7,7 +7,8 @@ import numpy as np
 from scipy import sparse
 
 from screensim.arrays import Flags, Floats
-from screensim.strategies.space import FeatureViews, Space, add_rows, gram_row
+from screensim.strategies.gram import Space, add_rows, compute_rows
+from screensim.strategies.space import FeatureViews
 
 DETECTORS = ("lof", "isolation_forest", "distance", "no_abstract")
 _NEIGHBOURS = 20
@@ -54,10 +55,12 @@ def _local(views: FeatureViews) -> Floats:
 
     space, n_records = views.space(), views.n_records
     width = min(_NEIGHBOURS + 1, n_records)  # A record is its own nearest neighbour.
-    scale, buffer = inverse_norms(space), np.empty(n_records, np.float32)
+    scale, buffer = inverse_norms(space), np.empty((1, n_records), np.float32)
     neighbours, distances = np.empty((n_records, width), np.int32), np.empty((n_records, width))
     for record in range(n_records):
-        row = 1 - gram_row(space, record, buffer) * scale * scale[record]
+        if not space.is_whole:
+            compute_rows(space, record, buffer)
+        row = 1 - (space.rows[record] if space.is_whole else buffer[0]) * scale * scale[record]
         row[record] = -1
         nearest = np.argpartition(row, width - 1)[:width]
         neighbours[record] = nearest = nearest[np.argsort(row[nearest])]

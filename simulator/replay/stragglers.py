@@ -8,7 +8,8 @@ import pandas as pd
 from screensim.arrays import Floats, Ints32
 from screensim.simulator.review import Review
 from screensim.strategies.detectors import inverse_norms, oddity
-from screensim.strategies.space import FeatureViews, add_rows
+from screensim.strategies.gram import add_rows
+from screensim.strategies.space import FeatureViews
 
 _TAIL = 0.1  # Only the last tenth of the relevant records can be late.
 _GAP = 0.05  # A wait of this share of the review makes what follows it late.

@@ -6,11 +6,12 @@ import numpy as np
 from sklearn.utils._param_validation import StrOptions
 
 from screensim.arrays import Floats, Floats32, Signs
+from screensim.strategies.gram import Space
 from screensim.strategies.jit import lean_kernel
 from screensim.strategies.learners.base import COUNT, POSITIVE, Learner
 from screensim.strategies.learners.default_cost import default_cost, record_norms
 from screensim.strategies.solvers.hinge import HingeDual, empty_dual, solve_hinge
-from screensim.strategies.space import FeatureViews, Space
+from screensim.strategies.space import FeatureViews
 
 _MAX_LAG = 1e-3
 

@@ -3,8 +3,8 @@
 import numpy as np
 
 from screensim.arrays import Floats, Signs
+from screensim.strategies.gram import Space
 from screensim.strategies.jit import vector_kernel
-from screensim.strategies.space import Space
 
 
 def record_norms(space: Space) -> Floats:

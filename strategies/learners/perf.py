@@ -6,12 +6,13 @@ import numpy as np
 from sklearn.utils._param_validation import StrOptions
 
 from screensim.arrays import Floats, Floats32, Signs
+from screensim.strategies.gram import Space
 from screensim.strategies.jit import kernel
 from screensim.strategies.learners.base import COUNT, POSITIVE, Learner
 from screensim.strategies.learners.default_cost import default_cost, record_norms
 from screensim.strategies.solvers.cutting_planes import Bundle, empty_bundle, solve_structural
 from screensim.strategies.solvers.losses import AUC, LOSSES, training_set
-from screensim.strategies.space import FeatureViews, Space
+from screensim.strategies.space import FeatureViews
 
 
 class PerfState(NamedTuple):

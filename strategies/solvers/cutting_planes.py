@@ -11,10 +11,10 @@ from typing import NamedTuple
 import numpy as np
 
 from screensim.arrays import Floats, Floats32, Index, Ints, Ints32, Signs
+from screensim.strategies.gram import Space, add_rows
 from screensim.strategies.jit import inner_kernel, vector_kernel
 from screensim.strategies.solvers.losses import Training, plane_offset, worst_plane
 from screensim.strategies.solvers.simplex import Simplex, dot, empty_simplex, solve_simplex
-from screensim.strategies.space import Space, add_rows
 
 MAX_PLANES = 400
 _MAX_IDLE = 20  # Rounds without weight after which a plane is dropped.

@@ -10,8 +10,15 @@ from typing import NamedTuple
 
 import numpy as np
 
-from screensim.arrays import Floats, Floats32, Index, Ints32
-from screensim.strategies.jit import inner_kernel, kernel, vector_kernel
+from screensim.arrays import Floats, Floats32, Ints32
+from screensim.strategies.gram import (
+    Space,
+    add_rows,
+    compute_entries,
+    slot_of,
+    worth_computing_entries,
+)
+from screensim.strategies.jit import inner_kernel, vector_kernel
 from screensim.strategies.solvers.smo import (
     FAR,
     WorkingSet,
@@ -21,7 +28,6 @@ from screensim.strategies.solvers.smo import (
     optimise,
 )
 from screensim.strategies.solvers.sorting import sort_records
-from screensim.strategies.space import Space, add_rows, gram_row
 
 _NEAR = 0.1  # A record stays in the working set while it may end this close to the margin.
 _MIN_INTAKE = 64
@@ -207,14 +213,21 @@ def _choose_working_set(dual: HingeDual, level: float, near: float) -> bool:
     intake = min(n_waiting, max(_MIN_INTAKE, working.size[0] // 2), n_slots // 2)
     while working.size[0] + intake > n_slots:
         evict(working, 1 + (waiting[n_waiting - 1] + 7919 * working.size[0]) % (n_slots // 2))
-    for k in range(n_waiting - intake, n_waiting):
-        _admit(working, dual.space, np.int64(waiting[k]), dual.row)
+    _admit_all(dual, waiting[n_waiting - intake : n_waiting])
     return intake == n_waiting
 
 
-@kernel
-def _admit(working: WorkingSet, space: Space, record: Index, buffer: Floats32) -> None:
-    admit(working, record, gram_row(space, record, buffer))
+@inner_kernel
+def _admit_all(dual: HingeDual, records: Ints32) -> None:
+    space, working = dual.space, dual.working
+    sparingly = worth_computing_entries(space, records, working.size[0] + len(records))
+    for k in range(len(records)):
+        record = np.int64(records[k])
+        if sparingly and space.slots[record] < 0:
+            compute_entries(space, record, working.records[1 : working.size[0]], dual.row)
+            admit(working, record, dual.row)
+        else:
+            admit(working, record, space.rows[slot_of(space, record)])
 
 
 @inner_kernel

@@ -13,8 +13,7 @@ from typing import NamedTuple
 import numpy as np
 
 from screensim.arrays import Floats, Floats32, Index, Ints32, Signs
-from screensim.strategies.jit import inline_kernel, inner_kernel, lean_kernel
-from screensim.strategies.space import (
+from screensim.strategies.gram import (
     Space,
     add_deferred_rows,
     add_queued_rows,
@@ -24,11 +23,13 @@ from screensim.strategies.space import (
     queue_row,
     worth_deferring,
 )
+from screensim.strategies.jit import inline_kernel, inner_kernel, lean_kernel
 
 # Rows of `totals`, which has a column for each class: 0 irrelevant, 1 relevant.
 _COUNT, _RIDGE, _SCALE, _SUM, _SQUARES, _SELF, _CROSS = range(7)
 _HARD_ROUND = 4
 _CAUTIOUS_ROUND = 50
+_NEARLY = 0.25  # Of the tolerance.
 
 
 class SquaredHingeState(NamedTuple):
@@ -46,7 +47,6 @@ class SquaredHingeState(NamedTuple):
     intercept: Floats  # Σβ, and the share of a change to it that the scales would not absorb.
     flags: Signs  # Padded, so that it can be searched eight at a time.
     queue: Ints32  # The records to update, a row for each class.
-    row: Floats32
 
     def refit(self, signs: Signs, scores: Floats32) -> bool:
         return _refit(self, signs, scores)
@@ -75,7 +75,6 @@ def squared_hinge_state(
         intercept=np.array([0.0, 1.0]),
         flags=np.zeros(n_records + -n_records % 8, np.int8),
         queue=np.empty((2, n_records), np.int32),
-        row=np.empty(n_records, np.float32),
     )
 
 
@@ -87,11 +86,21 @@ def _refit(state: SquaredHingeState, signs: Signs, scores: Floats32) -> bool:
         # The scales absorb most of what a sweep adds to the intercept, and steps may count on
         # that. Steps that do not are slower but sure to descend.
         stiffness = state.intercept[1] if round_ < _CAUTIOUS_ROUND else 1.0
-        _sweep_flagged(state, stiffness, round_)
+        n_irrelevant, n_relevant = _queue_flagged(state)
+        irrelevant = state.queue[0, :n_irrelevant]
+        if round_ and not state.space.is_whole and worth_deferring(state.space, irrelevant):
+            # A pass over the features costs the same for any number of updates. Taking along
+            # those that are nearly due saves the passes of the next rounds and refits.
+            _score_and_flag(state, scores, _NEARLY * state.tol)
+            n_irrelevant, n_relevant = _queue_flagged(state)
+        for side, length in ((1, n_relevant), (0, n_irrelevant)):
+            if round_ >= _HARD_ROUND:
+                _shuffle(state.queue[side, :length], round_)
+            _sweep(state, state.queue[side, :length], side, stiffness)
         if round_ >= _HARD_ROUND:
             _recount(state)
         _rescale(state)
-        if _score_and_flag(state, scores) == 0:
+        if _score_and_flag(state, scores, state.tol) == 0:
             return True
     return False
 
@@ -130,7 +139,7 @@ def _balance(state: SquaredHingeState) -> None:
 
 
 @inner_kernel
-def _sweep_flagged(state: SquaredHingeState, stiffness: float, round_: int) -> None:
+def _queue_flagged(state: SquaredHingeState) -> tuple[int, int]:
     flags, signs, queue = state.flags, state.signs, state.queue
     n_relevant = n_irrelevant = 0
     words = flags.view(np.int64)
@@ -141,10 +150,7 @@ def _sweep_flagged(state: SquaredHingeState, stiffness: float, round_: int) -> N
             queue[0, n_irrelevant] = queue[1, n_relevant] = record
             n_irrelevant += flags[record] & (signs[record] < 0)
             n_relevant += flags[record] & (signs[record] > 0)
-    for side, length in ((1, n_relevant), (0, n_irrelevant)):
-        if round_ >= _HARD_ROUND:
-            _shuffle(queue[side, :length], round_)
-        _sweep(state, queue[side, :length], side, stiffness)
+    return n_irrelevant, n_relevant
 
 
 @inner_kernel
@@ -204,7 +210,7 @@ def _move(
     if deferring:
         defer_row(state.space, record, step, out)
     else:
-        queue_row(state.space, record, step, state.row, out)
+        queue_row(state.space, record, step, out)
 
 
 @inner_kernel
@@ -239,20 +245,21 @@ def _rescale(state: SquaredHingeState) -> None:
 
 
 @inner_kernel
-def _score_and_flag(state: SquaredHingeState, scores: Floats32) -> int:
+def _score_and_flag(state: SquaredHingeState, scores: Floats32, irrelevant_tol: float) -> int:
     """Score every record, flag those that violate the optimum's conditions, and count them."""
     totals, signs, raw, flags = state.totals, state.signs, state.raw, state.flags
     products = state.products
     low, high = np.float32(totals[_SCALE, 0]), np.float32(totals[_SCALE, 1])
     low_ridge = np.float32(totals[_SCALE, 0] * totals[_RIDGE, 0])
     high_ridge = np.float32(totals[_SCALE, 1] * totals[_RIDGE, 1])
-    intercept, tol = np.float32(state.intercept[0]), np.float32(state.tol)
-    any_flag = np.int8(0)
+    low_tol, high_tol = np.float32(irrelevant_tol), np.float32(state.tol)
+    intercept, any_flag = np.float32(state.intercept[0]), np.int8(0)
     for record in range(len(scores)):
         score = low * products[0, record] + high * products[1, record] + intercept
         scores[record] = score
         sign = np.float32(signs[record])
         ridge = high_ridge if sign > 0 else low_ridge
+        tol = high_tol if sign > 0 else low_tol
         shortfall = sign * (sign - score - ridge * raw[record])
         flag = np.int8((shortfall > tol) | ((shortfall < -tol) & (raw[record] != 0)))
         flags[record] = flag

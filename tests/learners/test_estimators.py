@@ -58,10 +58,16 @@ def test_any_sign_may_change_between_fits(learner, make_counts):
 
 
 @pytest.mark.parametrize("learner", LINEAR, ids=repr)
-def test_scores_do_not_depend_on_a_stored_gram_matrix(learner, make_counts, monkeypatch):
+@pytest.mark.parametrize("dense", [False, True])
+@pytest.mark.parametrize("cached", [1, 10**6])
+def test_scores_do_not_depend_on_a_stored_gram_matrix(
+    learner, dense, cached, make_counts, monkeypatch
+):
     X, truth = make_counts(1)
+    X = X @ np.random.default_rng(0).normal(size=(X.shape[1], 12)) / 30 if dense else X
     expected = refitted(learner, X, first(truth, 70))
     monkeypatch.setattr(space, "MAX_GRAM_RECORDS", 0)
+    monkeypatch.setattr(space, "_CACHED_ENTRIES", cached)
     assert_close(refitted(learner, X, first(truth, 30), first(truth, 70)), expected)
 
 

@@ -12,7 +12,8 @@ from screensim.simulator.features.terms import Tfidf
 from screensim.simulator.reading.load import load_review
 from screensim.simulator.replay.metrics import run_metrics
 from screensim.strategies import BalancedSVM, space
-from screensim.strategies.space import FeatureViews, add_rows, gram_row
+from screensim.strategies.gram import add_rows, compute_rows
+from screensim.strategies.space import FeatureViews
 
 
 def weights(y, ratio=9.8):
@@ -27,12 +28,12 @@ def fresh_scores(X, signs, C=0.11, ratio=9.8):
     return model.decision_function(X)
 
 
-@pytest.fixture(params=["gram", "cached rows", "no room for rows"])
+@pytest.fixture(params=["gram", "cached rows", "few cached rows"])
 def storage(request, monkeypatch):
     if request.param != "gram":
         monkeypatch.setattr(space, "MAX_GRAM_RECORDS", 0)
-    if request.param == "no room for rows":
-        monkeypatch.setattr(space, "_CACHED_ENTRIES", 3000)
+    if request.param == "few cached rows":
+        monkeypatch.setattr(space, "_CACHED_ENTRIES", 1)
 
 
 def test_warm_scores_match_a_fresh_fit(run, views, spy, storage):
@@ -42,7 +43,7 @@ def test_warm_scores_match_a_fresh_fit(run, views, spy, storage):
         assert scores == pytest.approx(fresh_scores(X, signs), abs=0.01)
 
 
-def test_a_real_replay_keeps_its_kkt_bound_and_matches_a_fresh_fit(shared, run):
+def test_a_real_replay_keeps_its_kkt_bound_and_matches_a_fresh_fit(shared, run, storage):
     review = load_review(shared / "reviews" / "Cohen_2006_ACEInhibitors.csv.gz")
     views = build_views(Tfidf(), review)
     X, order = views.matrices[0].astype(np.float64), run(review=review, views=views).order
@@ -83,16 +84,28 @@ def test_any_change_of_signs_is_followed(seed, C, ratio):
         assert scores == pytest.approx(fresh_scores(X, signs, C, ratio), abs=0.01)
 
 
-def test_gram_products_match_scipy(storage):
+def matrices(rng):
+    terms = sparse.random_array((90, 400), density=0.01, rng=rng)
+    dense = sparse.csr_array(rng.normal(size=(90, 5)))
+    # As SciPy's manual builds a term matrix: a word that comes twice is listed twice.
+    words = (np.full(90 * 150, 0.1), rng.integers(0, 300, 90 * 150), 150 * np.arange(91))
+    return {
+        "mixed": sparse.hstack([terms, dense]),
+        "dense": dense,
+        "repeats": sparse.csr_array(words),
+    }
+
+
+@pytest.mark.parametrize("kind", ["mixed", "dense", "repeats"])
+def test_gram_products_match_scipy(storage, kind):
     rng = np.random.default_rng(0)
-    X = sparse.random_array((90, 400), density=0.01, rng=rng)
-    X = sparse.hstack([X, sparse.csr_array(rng.normal(size=(90, 5)))])
-    K, held = (X @ X.T).toarray(), FeatureViews(X).space()
-    for record in range(90):
-        assert gram_row(held, record, np.empty(90, np.float32)) == pytest.approx(
-            K[record], abs=1e-5
-        )
-    for count in (1, 6, 90):
+    X = matrices(rng)[kind]
+    K, held = X.toarray() @ X.toarray().T, FeatureViews(X).space()
+    rows = np.empty((80, 90), np.float32)
+    compute_rows(held, 10, rows)
+    assert rows == pytest.approx(K[10:], abs=1e-5)
+    assert held.diagonal == pytest.approx(K.diagonal(), abs=1e-5)
+    for count in (1, 3, 6, 90, *[7] * 20):
         records, out = rng.permutation(90)[:count].astype(np.int32), np.ones(90, np.float32)
         amounts = rng.normal(size=count).astype(np.float32)
         add_rows(held, records, amounts, out)
