@@ -46,7 +46,7 @@ def read_table(path: Path, options: ReadOptions, notes: list[str]) -> pd.DataFra
     except (EOFError, zlib.error, gzip.BadGzipFile) as error:
         raise ScreensimError(f"the compressed data is cut short or damaged ({error}).") from None
     except UnicodeError as error:
-        raise ScreensimError(f"it is cut short, or needs read.encoding ({error}).") from None
+        raise ScreensimError(f"it is binary, cut short, or needs read.encoding ({error}).") from None
     except OSError as error:
         raise ScreensimError(f"it cannot be read ({error.strerror or error}).") from None
 
@@ -64,8 +64,8 @@ def table_from_frame(frame: pd.DataFrame) -> pd.DataFrame:
 
 def _read_text(path: Path, options: ReadOptions, notes: list[str]) -> pd.DataFrame:
     file = survey(path, options.encoding)
-    if file.encoding == "cp1252" and not options.encoding:
-        notes.append("Not UTF-8, so read as Windows-1252; read.encoding names another encoding.")
+    if not options.encoding and not file.encoding.lower().startswith("utf"):
+        notes.append(f"Not UTF-8, so read as {file.encoding}; read.encoding names another.")
     head = file.head()
     dialect, line = find_dialect(head)
     if dialect and not has_header(head[:line], options):  # A table's cell may quote a record.

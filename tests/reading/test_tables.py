@@ -154,11 +154,25 @@ def test_a_cell_that_quotes_a_medline_record_is_a_cell(write):
     assert load_review(path).titles == ["A"]
 
 
+@pytest.mark.parametrize(
+    "encoding, title",
+    [("cp1251", "Лечение гипертонии у пожилых"), ("gbk", "老年高血压的治疗研究进展")],
+)
+def test_a_code_page_is_read_and_noted(write, encoding, title):
+    review = load_review(write(f"title\n{title}\n", encoding=encoding))
+    assert review.titles == [title]
+    assert "read.encoding" in review.notes[0]
+
+
 def test_an_encoding_can_be_named(write):
-    path = write("title\nЛечение гипертонии у пожилых\n", encoding="cp1251")
-    with pytest.raises(ScreensimError, match=r"read\.encoding"):
-        load_review(path)
-    assert load_review(path, encoding="cp1251").titles == ["Лечение гипертонии у пожилых"]
+    path = write("title\nLeczenie nadciśnienia\n", encoding="cp1250")
+    assert load_review(path, encoding="cp1250").titles == ["Leczenie nadciśnienia"]
+
+
+@pytest.mark.parametrize("encoding", ["utf-8", "cp1252"])
+def test_an_accent_far_down_a_file_decides_its_encoding(write, encoding):
+    rows = "".join(f"{n} {'word ' * 200}\n" for n in range(2500))
+    assert load_review(write(f"title\n{rows}Müller\n", encoding=encoding)).titles[-1] == "Müller"
 
 
 def test_parquet_and_frames(tmp_path):
