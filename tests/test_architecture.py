@@ -9,6 +9,7 @@ EVERYONE = ("errors", "arrays")
 # Data flows from the first of these to the last, so each may import only those before it.
 LAYERS = [
     "files",
+    "machine",
     "spreadsheet",
     "review",
     "reading",

@@ -46,7 +46,9 @@ def read_table(path: Path, options: ReadOptions, notes: list[str]) -> pd.DataFra
     except (EOFError, zlib.error, gzip.BadGzipFile) as error:
         raise ScreensimError(f"the compressed data is cut short or damaged ({error}).") from None
     except UnicodeError as error:
-        raise ScreensimError(f"it is binary, cut short, or needs read.encoding ({error}).") from None
+        raise ScreensimError(
+            f"it is binary, cut short, or needs read.encoding ({error})."
+        ) from None
     except OSError as error:
         raise ScreensimError(f"it cannot be read ({error.strerror or error}).") from None
 

@@ -1,6 +1,7 @@
 """Setting up one replay, and collecting what it leaves."""
 
 import time
+from collections.abc import Callable
 from dataclasses import dataclass
 from typing import Any
 
@@ -53,8 +54,17 @@ class Replay:
         return self.progress.outlook
 
 
-def replay(review: Review, views: FeatureViews, protocol: Protocol, seed: int) -> Replay:
-    """Replay a review that has passed `check_review`. Threads may share `views`."""
+def replay(
+    review: Review,
+    views: FeatureViews,
+    protocol: Protocol,
+    seed: int,
+    follow: Callable[[Callable[[], float]], object] = lambda share_screened: None,
+) -> Replay:
+    """Replay a review that has passed `check_review`. Threads may share `views`.
+
+    `follow` is given a function that tells any thread what share has been screened so far.
+    """
     learner = as_learner(protocol.learner, seed).start(views)
     n_records, truth = len(review), review.labels
     first = start_records(review, protocol, _stream(seed, _START))
@@ -85,6 +95,7 @@ def replay(review: Review, views: FeatureViews, protocol: Protocol, seed: int) -
     signs = np.zeros(n_records, np.int8)
     arguments = (*strategies, desk, pool, progress, signs, scores, hints)
     screen = _loop_for(strategies, arguments)
+    follow(lambda: np.count_nonzero(progress.labels >= 0) / n_records)
     began = time.perf_counter()
     n_screened, unconverged = screen(*arguments)
     progress.order[n_screened:] = -1  # A stop can come in the middle of a batch.

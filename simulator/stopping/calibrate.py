@@ -12,6 +12,7 @@ from tqdm import tqdm
 
 from screensim.errors import ScreensimError, UnsuitableReview
 from screensim.simulator.features.build import build_views, uses_corpus
+from screensim.simulator.machine import most_processes, n_cores
 from screensim.simulator.reading.load import load_review
 from screensim.simulator.replay.protocol import Protocol
 from screensim.simulator.replay.run import Replay, replay
@@ -78,7 +79,7 @@ def replay_collection(
     whole = protocol.false_alarm_rate or protocol.outliers is not None
     protocol = replace(protocol, until="end" if whole else "last_relevant")
     jobs = (delayed(_replay)(one, read, method, extractor, protocol, seeds) for one in sources)
-    done = Parallel(n_jobs=workers or -1, return_as="generator")(jobs)
+    done = Parallel(most_processes(workers or n_cores()), return_as="generator")(jobs)
     by_id: dict[str, Replayed] = {}
     left_out = []
     for one in tqdm(done, total=len(sources), unit="review", disable=None):

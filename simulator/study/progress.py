@@ -1,37 +1,60 @@
 """What the user sees while a study runs."""
 
+import math
 import sys
 import threading
-from collections.abc import Callable
-from contextlib import AbstractContextManager
+from collections.abc import Callable, Iterator
+from contextlib import AbstractContextManager, contextmanager
 from typing import Any
 
 from numba.core import event
 from tqdm import tqdm
 
+TICK = 0.1  # Seconds.
 COMPILING = "Compiling for this machine. It is done once for each kind of method..."
 
 
 class Bar:
-    """Counts replays or repeats. `sizes` has their number for each job."""
+    """Counts replays or repeats, and parts of long ones. `sizes` has their number for each job."""
 
     def __init__(self, sizes: list[int], unit: str, delay: float) -> None:
-        self._left = list(sizes)
-        self._lock = threading.Lock()
-        interval = 0.1 if sys.stderr.isatty() else 30  # A log file needs few lines.
-        self._bar = tqdm(total=sum(sizes), unit=unit, delay=delay, mininterval=interval, miniters=1)
+        self._sizes, self._done = sizes, [0.0] * len(sizes)
+        self._bar = tqdm(
+            total=sum(sizes),
+            bar_format=f"{{l_bar}}{{bar}}| {{n:.1f}}/{{total}} {unit} [{{elapsed}}<{{remaining}}]",
+            delay=delay,
+            mininterval=TICK if sys.stderr.isatty() else 30,  # A log file needs few lines.
+            miniters=0,
+            smoothing=0,  # Jobs differ so much that the latest rate says little.
+        )
 
-    def advance(self, job: int, count: int) -> None:
-        with self._lock:
-            count = max(0, min(count, self._left[job]))
-            self._left[job] -= count
-            self._bar.update(count)
+    def show(self, job: int, done: float) -> None:
+        self._done[job] = min(max(done, self._done[job]), self._sizes[job])
+        self._bar.update(math.fsum(self._done) - self._bar.n)
 
     def finish(self, job: int) -> None:
-        self.advance(job, self._left[job])
+        self.show(job, self._sizes[job])
 
     def close(self) -> None:
         self._bar.close()
+
+
+@contextmanager
+def regularly(action: Callable[[], object]) -> Iterator[None]:
+    """While the block runs, another thread calls `action` at every tick."""
+    over = threading.Event()
+
+    def repeat() -> None:
+        while not over.wait(TICK):
+            action()
+
+    thread = threading.Thread(target=repeat, daemon=True)
+    thread.start()
+    try:
+        yield
+    finally:
+        over.set()
+        thread.join()
 
 
 def say_compiling() -> None:

@@ -69,7 +69,7 @@ def _work_on_features(
 def _replay(ledger: Ledger, views: FeatureViews, task: Task, seed: int, team: Team) -> None:
     if task.id not in ledger.problems:
         with ledger.attempt(task):
-            result = replay(ledger.review, views, task.protocol, seed)
+            result = replay(ledger.review, views, task.protocol, seed, team.follow)
             row = _as_row(result, task)
             ledger.add(task, replays=[row])
             ledger.add(task, stops=_score(ledger.review, task, task.rules, row))

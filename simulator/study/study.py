@@ -6,15 +6,13 @@ import uuid
 from collections.abc import Callable, Sequence
 from contextlib import closing
 from dataclasses import asdict, dataclass, replace
-from functools import cache
 from pathlib import Path
 from typing import Any
-
-from joblib import cpu_count
 
 from screensim.errors import ScreensimError, UnsuitableReview
 from screensim.simulator.config.compose import Settings
 from screensim.simulator.features.corpus import Corpus
+from screensim.simulator.machine import n_cores
 from screensim.simulator.reading.load import load_review
 from screensim.simulator.reading.options import ReadOptions
 from screensim.simulator.reading.sources import find_reviews
@@ -81,7 +79,7 @@ def run_study(
 ) -> Store:
     config = request.sweep[0].config
     store = Store() if out is None else open_folder(out)
-    cores = config.workers or _cores()
+    cores = config.workers or n_cores()
     if launcher:
         store.add(_request_part(request, plan))
         launcher(plan, store, out, config.workers)
@@ -94,7 +92,7 @@ def run_study(
     # A plug-in can crash its process, which must not take the other reviews with it.
     apart = heavy or (has_plugins and not request.from_python)
     run = workers.run_in_processes if apart and min(cores, len(plan.jobs)) > 1 else workers.run_here
-    unit = "replay" if plan.command == "simulate" else "repeat"
+    unit = "replays" if plan.command == "simulate" else "repeats"
     delay = 2 if request.from_python else 0
     with closing(Bar([job.size for job in plan.jobs], unit, delay)) as bar:
         run(plan, store, cores, bar)
@@ -191,8 +189,3 @@ def _request_part(request: Request, plan: Plan) -> Part:
         ],
     }
     return Part("request", "", about)
-
-
-@cache
-def _cores() -> int:
-    return int(cpu_count())

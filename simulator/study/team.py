@@ -3,14 +3,30 @@
 import threading
 from collections import deque
 from collections.abc import Callable, Iterable
-from dataclasses import dataclass
 from queue import Empty, SimpleQueue
 
 
-@dataclass
 class Team:
-    cores: int  # Grows when other reviews finish.
-    advance: Callable[[int], object] = lambda count: None  # Moves the progress bar.
+    def __init__(self, cores: int) -> None:
+        self.cores = cores  # Grows when other reviews finish.
+        self._finished = 0
+        self._begun: dict[int, Callable[[], float]] = {}  # By thread.
+        self._lock = threading.Lock()
+
+    def follow(self, share_done: Callable[[], float]) -> None:
+        """Count part of the replay that this thread has begun, until it calls `advance`."""
+        with self._lock:
+            self._begun[threading.get_ident()] = share_done
+
+    def advance(self, count: int) -> None:
+        with self._lock:
+            self._begun.pop(threading.get_ident(), None)
+            self._finished += count
+
+    def done(self) -> float:
+        """The number of replays or repeats so far."""
+        with self._lock:
+            return self._finished + sum(share() for share in self._begun.values())
 
     def share_out(self, units: Iterable[Callable[[], object]]) -> None:
         """Do every unit. The caller only waits, so Ctrl-C is heard during compiled code too."""

@@ -97,9 +97,9 @@ def replayed(monkeypatch):
 
     calls, replay = [], replays.replay
 
-    def counted(review, views, protocol, seed):
+    def counted(review, views, protocol, seed, follow):
         calls.append((review.name, seed))
-        return replay(review, views, protocol, seed)
+        return replay(review, views, protocol, seed, follow)
 
     monkeypatch.setattr(replays, "replay", counted)
     return calls

@@ -2,6 +2,7 @@ import os
 import signal
 import subprocess
 import sys
+import threading
 import time
 from concurrent.futures import ThreadPoolExecutor
 from functools import partial
@@ -10,7 +11,7 @@ from pathlib import Path
 import pytest
 
 from screensim import load_results, simulate
-from screensim.simulator.study import workers
+from screensim.simulator.study import progress, workers
 
 STUDY = ["-m", "review=reviews/a.csv,reviews/b.csv", "batch=1,3", "repeats=4"]
 LONG = ["review=reviews", "method=elas_u4", "report=false", "repeats=150", "rules=[knee]"]
@@ -66,6 +67,34 @@ def test_a_killed_study_resumes(desk, replayed, name):
     desk.simulate(*LONG)
     assert len(replayed) == 450 - n_kept < 450
     desk.assert_same("out", "whole")
+
+
+@pytest.mark.skipif(sys.platform == "win32", reason="needs POSIX signals")
+@pytest.mark.parametrize("name", ["SIGKILL", "SIGINT"])
+def test_processes_end_with_their_parent(desk, name):
+    process = start(*desk.plugin, "repeats=100000", "workers=2")
+    while process.poll() is None and not any(Path("out/store").glob("*/stops-*")):
+        time.sleep(0.005)
+    process.send_signal(getattr(signal, name))
+    # The pipe closes only when every process that shares it has ended.
+    assert "Traceback" not in process.communicate(timeout=60)[1]
+
+
+def test_the_bar_moves_within_a_replay(desk, monkeypatch):
+    shown, caught_up = [], threading.Event()
+
+    def show(bar, job, done):
+        shown.append(done)
+        if done >= 0.5:
+            caught_up.set()
+
+    def wait_half_way(seen):
+        return len(seen.labels) >= 30 and caught_up.wait(60)
+
+    monkeypatch.setattr(progress.Bar, "show", show)
+    simulate("reviews/a.csv", method="elas_u4", stop=wait_half_way)
+    assert 0.5 in shown
+    assert shown[-1] == 1
 
 
 def test_two_writers_share_a_folder(desk):
