@@ -14,9 +14,11 @@ import sys
 import tempfile
 import time
 from collections.abc import Iterator
+from importlib.util import find_spec
 from pathlib import Path
 
 import numpy as np
+import pandas as pd
 from large import joined
 
 from screensim import load_review, simulate
@@ -26,15 +28,16 @@ from screensim.simulator.files import cache_folder
 
 # The files, and the batch. The largest review is replayed for its first tenth.
 SIZES = {348: ("CLEF2017_CD010542*", 1), 2981: ("Bog_2018_Deployment*", 10), 28031: ("CLEF*", 100)}
-SKIPPED = {"custom", "none", "certainty", "semantic", "any", "all", "elas_u4"}
-LIMIT = 45  # Seconds.
+SKIPPED = {"custom", "none", "certainty", "any", "all", "elas_u4"}
+LIMIT = 180  # Seconds.
 COMPOSER = Composer("simulate", SimulateConfig)
 
 
 def variants(corpus: Path) -> Iterator[tuple[str, dict]]:
     yield "method=elas_u4", {}
+    skipped = SKIPPED if find_spec("sentence_transformers") else {*SKIPPED, "semantic"}
     for group in ("method", "query", "outliers", "rules"):
-        for option in sorted(set(COMPOSER.options(group)) - SKIPPED):
+        for option in sorted(set(COMPOSER.options(group)) - skipped):
             keys = {group: [option] if group == "rules" else option}
             if group == "method" and "corpus" in COMPOSER.settings(overrides(keys)).config.features:
                 keys["features.corpus"] = str(corpus)
@@ -97,6 +100,7 @@ def commands(folder: Path, size: int) -> None:
         "crossval review=review.csv method=m7 repeats=5 report=false",
         "rate review=partial.csv",
         "stop review=partial.csv order=rows method=elas_u4",
+        f"calibrate review=parts method=elas_u4 {batch} repeats=1 out=. overwrite=true",
     ]
     print("\n| Command | Cold, s | Warm, s |\n|---|--:|--:|")
     for line in lines:
@@ -107,6 +111,14 @@ def commands(folder: Path, size: int) -> None:
                 shutil.rmtree(folder / "study", ignore_errors=True)
             seconds.append(timed_command(folder, *line.split()))
         print(f"| `{line.split()[0]}` | {seconds[0]:.1f} | {seconds[1]:.1f} |")
+
+
+def write_parts(table: pd.DataFrame, folder: Path) -> None:
+    """Twenty reviews for `calibrate`, each the same one less some of its records."""
+    folder.mkdir()
+    for seed in range(20):
+        part = table.sample(len(table) - 20, random_state=seed)
+        part.to_csv(folder / f"{seed}.csv", index=False)
 
 
 def main() -> None:
@@ -130,6 +142,7 @@ def main() -> None:
         screened = np.arange(len(table)) < len(table) // 3
         partial = table.assign(included=table["included"].where(screened))
         partial.to_csv(folder / "partial.csv", index=False)
+        write_parts(table, folder / "parts")
         strategies(folder, options.size, reviews, options.match)
         if not options.match:
             commands(folder, options.size)

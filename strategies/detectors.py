@@ -13,6 +13,7 @@ from screensim.strategies.space import FeatureViews
 DETECTORS = ("lof", "isolation_forest", "distance", "no_abstract")
 _NEIGHBOURS = 20
 _DIMENSIONS = 30
+_BLOCK = 16  # Rows of the Gram matrix at a time.
 
 # A review's seeds and filters share these.
 _known: WeakKeyDictionary[FeatureViews, dict[str, Floats]] = WeakKeyDictionary()
@@ -55,16 +56,22 @@ def _local(views: FeatureViews) -> Floats:
 
     space, n_records = views.space(), views.n_records
     width = min(_NEIGHBOURS + 1, n_records)  # A record is its own nearest neighbour.
-    scale, buffer = inverse_norms(space), np.empty((1, n_records), np.float32)
+    scale = inverse_norms(space)
     neighbours, distances = np.empty((n_records, width), np.int32), np.empty((n_records, width))
-    for record in range(n_records):
+    for first in range(0, n_records, _BLOCK):
+        block = np.arange(first, min(first + _BLOCK, n_records))
+        rows = (
+            space.rows[block] if space.is_whole else np.empty((len(block), n_records), np.float32)
+        )
         if not space.is_whole:
-            compute_rows(space, record, buffer)
-        row = 1 - (space.rows[record] if space.is_whole else buffer[0]) * scale * scale[record]
-        row[record] = -1
-        nearest = np.argpartition(row, width - 1)[:width]
-        neighbours[record] = nearest = nearest[np.argsort(row[nearest])]
-        distances[record] = row[nearest]
+            compute_rows(space, first, rows)
+        rows *= scale
+        rows *= -scale[block, np.newaxis]
+        rows += 1
+        rows[block - first, block] = -1
+        nearest = np.argpartition(rows, width - 1)[:, :width]
+        nearest = np.take_along_axis(nearest, np.take_along_axis(rows, nearest, 1).argsort(), 1)
+        neighbours[block], distances[block] = nearest, np.take_along_axis(rows, nearest, 1)
     # The floor keeps a cluster of duplicates from having infinite density.
     entries = np.maximum(distances, 1e-3).ravel()
     starts = np.arange(0, entries.size + 1, width)

@@ -20,9 +20,10 @@ _ROWS_TO_COMPUTE_ONE = 60  # From sparse features.
 class FeatureViews:
     """A review's feature matrices. Most methods have one; RelRank has two."""
 
-    def __init__(self, *matrices: Matrix) -> None:
+    def __init__(self, *matrices: Matrix, worth_gram: bool = True) -> None:
         self.matrices = matrices
         self.n_records: int = matrices[0].shape[0]
+        self._is_whole = worth_gram and self.n_records <= MAX_GRAM_RECORDS
         self._spaces: dict[int, Space] = {}
         self._lock = threading.Lock()
 
@@ -31,14 +32,14 @@ class FeatureViews:
         view %= len(self.matrices)
         with self._lock:
             if view not in self._spaces:
-                self._spaces[view] = _build_space(self.matrices[view])
+                self._spaces[view] = _build_space(self.matrices[view], self._is_whole)
         shared = self._spaces[view]
         own = _scratch(len(shared.weights))
         return shared._replace(**own, **({} if shared.is_whole else _row_cache(self.n_records)))
 
 
-def _build_space(matrix: Matrix) -> Space:
-    """Lay out a sparse or dense matrix, and store its Gram matrix if that is small enough."""
+def _build_space(matrix: Matrix, is_whole: bool) -> Space:
+    """Lay out a sparse or dense matrix, with its whole Gram matrix or none of it."""
     by_term, diagonal, private = _shared_terms(matrix)
     n_records, n_terms = by_term.shape
     by_record, starts = by_term.tocsr(), by_term.indptr
@@ -58,11 +59,11 @@ def _build_space(matrix: Matrix) -> Space:
         is_dense=is_dense,
         row_cost=float(n_terms / 2 if is_dense else _ROWS_TO_COMPUTE_ONE),
         pass_cost=float(n_terms if is_dense else _ENTRIES_TO_A_TERM * by_term.nnz / n_records),
-        is_whole=n_records <= MAX_GRAM_RECORDS,
+        is_whole=is_whole,
         **_row_cache(0),
         **_scratch(n_terms),
     )
-    if space.is_whole:
+    if is_whole:
         space = space._replace(rows=np.empty((n_records, n_records), np.float32))
         compute_rows(space, 0, space.rows)
     return space

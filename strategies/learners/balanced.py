@@ -15,6 +15,7 @@ class BalancedSVM(Learner):
     by default 1e-3 in a study and 1e-5 in a single fit.
     """
 
+    _one_fit_repays_gram = False
     _parameter_constraints: ClassVar[dict] = {
         "C": [POSITIVE],
         "ratio": [POSITIVE],

@@ -2,7 +2,7 @@
 
 import warnings
 from numbers import Integral, Real
-from typing import Any, Protocol, Self
+from typing import Any, ClassVar, Protocol, Self
 
 import numpy as np
 from sklearn.base import BaseEstimator, ClassifierMixin
@@ -30,6 +30,8 @@ class LearnerState(Protocol):
 
 class Learner(ClassifierMixin, BaseEstimator):
     """A linear classifier that can be refitted from its last solution."""
+
+    _one_fit_repays_gram: ClassVar[bool] = True
 
     def start(self, views: FeatureViews, precise: bool = False) -> Any:
         """A `LearnerState` that knows no label yet. Parameters are checked here.
@@ -64,7 +66,7 @@ class Learner(ClassifierMixin, BaseEstimator):
         return X, np.where(y == self.classes_[1], 1, -1).astype(np.int8)
 
     def _fit_signs(self, X: Matrix, signs: Signs) -> Self:
-        state = self.start(FeatureViews(X), precise=True)
+        state = self.start(FeatureViews(X, worth_gram=self._one_fit_repays_gram), precise=True)
         self.converged_ = bool(state.refit(signs, np.empty(len(signs), np.float32)))
         if not self.converged_:
             warnings.warn(f"{self!r} did not converge.", ConvergenceWarning, stacklevel=3)

@@ -48,6 +48,7 @@ class CostSVM(Learner):
     `max_steps` bounds the SMO steps of one fit.
     """
 
+    _one_fit_repays_gram = False
     _parameter_constraints: ClassVar[dict] = {
         "C": [POSITIVE, None],
         "J": [POSITIVE, StrOptions({"balanced"})],
