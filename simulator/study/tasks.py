@@ -81,7 +81,7 @@ def make_task(settings: Settings, corpus: Corpus, origins: dict[str, str], store
         "config": plain,
         "features": origins[features_key],
         "code": fingerprint([list(_code(node)) for node in coded]) if stored else objects,
-        "screensim": versions()["screensim"],
+        "screensim": _series(versions()["screensim"]),
     }
     return Task(
         setup | {"id": digest(setup), "changed": list(settings.changed)},
@@ -92,6 +92,11 @@ def make_task(settings: Settings, corpus: Corpus, origins: dict[str, str], store
         tuple(range(config.seed, config.seed + config.repeats)),
         has_plugins=any(map(_is_plugin, [*in_loop, *rule_nodes.values()])),
     )
+
+
+def _series(release: str) -> str:
+    """0.1.0 for 0.1.3. A patch release changes no method, so it may go on with a study."""
+    return ".".join([*release.split(".")[:2], "0"])
 
 
 def check_learner(learner: Any) -> None:

@@ -5,7 +5,7 @@ from pathlib import Path
 import pytest
 
 from screensim import ScreensimError, load_results
-from screensim.simulator.study import replays, store
+from screensim.simulator.study import replays, store, tasks
 from screensim.simulator.study.fingerprint import fingerprint
 
 
@@ -148,6 +148,18 @@ def test_a_synthetic_study_in_format_1_still_opens(desk):
     assert results.crossval.set_index("metric")["mean"]["auc"] == pytest.approx(0.8670887)
     desk.simulate("review=reviews/a.csv", out="old")
     assert len(load_results("old").runs) == 3
+
+
+@pytest.mark.parametrize("release, n_replayed", [("7.3.9", 0), ("7.4.0", 3)])
+def test_only_a_patch_release_goes_on_with_a_study(
+    desk, replayed, monkeypatch, release, n_replayed
+):
+    monkeypatch.setitem(tasks.versions(), "screensim", "7.3.0")
+    desk.simulate()
+    replayed.clear()
+    monkeypatch.setitem(tasks.versions(), "screensim", release)
+    desk.simulate()
+    assert len(replayed) == n_replayed
 
 
 def test_a_missing_corpus_file_says_what_to_do(desk):
