@@ -45,27 +45,35 @@ class Corpus:
 
     def census(self) -> tuple[str, int]:
         """A digest of the distinct records, and their number of words."""
-        parts = [self._review_census(review) for review in self.reviews]
-        marks, first = np.unique(np.concatenate([p["marks"] for p in parts]), return_index=True)
-        n_words = np.concatenate([part["lengths"] for part in parts])[first].sum()
-        return hashlib.sha256(marks.tobytes()).hexdigest(), int(n_words)
+        reviews = dict(map(self._identify, self.reviews))
+
+        def count() -> Arrays:
+            parts = [self._review_census(*review) for review in reviews.items()]
+            marks, lengths = (np.concatenate([p[k] for p in parts]) for k in ("marks", "lengths"))
+            marks, first = np.unique(marks, return_index=True)
+            identity = np.frombuffer(hashlib.sha256(marks.tobytes()).digest(), np.uint8)
+            return {"identity": identity, "n_words": lengths[first].sum(keepdims=True)}
+
+        counted = cached_arrays("corpus", ["all", *reviews, version("screensim")], count)
+        return counted["identity"].tobytes().hex(), int(counted["n_words"][0])
 
     def sentences(self) -> Sentences:
         """The distinct records, shuffled by their marks, since files may be sorted by label."""
         tokens = self._tokenise(self.reviews)
         return Sentences(tokens, np.unique(_marks(tokens), return_index=True)[1])
 
-    def _review_census(self, review: str | Review) -> Arrays:
+    def _identify(self, review: str | Review) -> tuple[str, str | Review]:
+        # Every job of a sweep asks, and hashing a file is far quicker than reading it.
+        if isinstance(review, str) and Path(review).exists() and self._reads_plainly():
+            return path_digest(Path(review)), review
+        review = self._load(review)
+        return review.text_hash, review
+
+    def _review_census(self, content: str, review: str | Review) -> Arrays:
         def count() -> Arrays:
             tokens = self._tokenise([review])
             return {"marks": _marks(tokens), "lengths": np.diff(tokens.starts)}
 
-        # Every job of a sweep asks, and hashing a file is far quicker than reading it.
-        if isinstance(review, str) and Path(review).exists() and self._reads_plainly():
-            content = path_digest(Path(review))
-        else:
-            review = self._load(review)
-            content = review.text_hash
         return cached_arrays("corpus", [content, version("screensim")], count)
 
     def _reads_plainly(self) -> bool:
