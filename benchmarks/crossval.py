@@ -21,7 +21,7 @@ from screensim.simulator.config.build import build
 from screensim.simulator.config.compose import Composer
 from screensim.simulator.config.schema import CrossvalConfig
 from screensim.simulator.crossval.folds import training_signs
-from screensim.simulator.crossval.run import cross_validate, fold_metrics
+from screensim.simulator.crossval.run import fold_metrics
 from screensim.simulator.features import UniBi
 from screensim.simulator.features.build import build_views
 from screensim.simulator.reading.sources import find_reviews
@@ -59,7 +59,7 @@ def against_scikit_learn(review: Review, repeats: int) -> str:
     theirs = seconds(
         lambda _: model_selection.cross_validate(peer, gram, labels, cv=folds, scoring=SCORERS), 1
     )
-    ours = seconds(lambda _: cross_validate(review, views, CostSVM(), 0, repeats), 1)
+    ours = repeats * seconds(partial(fold_metrics, review, [(views, CostSVM())]), repeats)
     times = f"{1000 * theirs / len(folds):.2f} | {1000 * ours / len(folds):.2f}"
     return f"| {review.name} | {len(review)} | {times} | {theirs / ours:.1f} |"
 

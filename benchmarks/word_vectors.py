@@ -11,7 +11,7 @@ import numpy as np
 import pandas as pd
 
 from screensim.arrays import Matrix
-from screensim.simulator.crossval.run import cross_validate
+from screensim.simulator.crossval.run import fold_metrics, summarise_repeats
 from screensim.simulator.features import Lsa, Word2Vec
 from screensim.simulator.features.corpus import Corpus, Sentences
 from screensim.simulator.features.tokens import count_words, tokenise
@@ -56,7 +56,8 @@ def main(folder: Path) -> None:
     rows = []
     for review in reviews:
         for corpus, training, matrix in matrices(review, folder):
-            table = cross_validate(review, FeatureViews(matrix), PerfSVM(), seed=0, repeats=10)
+            methods = [(FeatureViews(matrix), PerfSVM())]
+            table = summarise_repeats([fold_metrics(review, methods, s)[0] for s in range(10)])
             rows.append((corpus, training, table.set_index("metric").at["auc", "mean"]))
     results = pd.DataFrame(rows, columns=["corpus", "training", "auc"])
     means = results.pivot_table("auc", "corpus", "training", sort=False)

@@ -9,6 +9,7 @@ from typing import TYPE_CHECKING
 
 from screensim.simulator.cli.arguments import new_folder, parse_arguments
 from screensim.simulator.cli.sweep import expand
+from screensim.simulator.reading.sources import review_name
 
 if TYPE_CHECKING:
     from screensim.simulator.study.results import Results
@@ -68,7 +69,9 @@ def _show_problems(results: "Results") -> None:
     for (kind, review, reason), labels in sorted(setups.items()):
         which = "" if len(labels) == len(results.configs) else f" ({'; '.join(labels)})"
         stream = sys.stderr if kind == "failed" else sys.stdout
-        print(f"{kind.capitalize()}: {review}{which}: {reason}", file=stream)
+        names_its_file = review_name(reason.partition(": ")[0]) == review
+        name = "" if names_its_file and not which else f"{review}{which}: "
+        print(f"{kind.capitalize()}: {name}{reason}", file=stream)
 
 
 def _wrapped(text: str) -> str:

@@ -3,7 +3,7 @@
 import numpy as np
 
 from screensim.arrays import Flags, Floats, Floats32, Signs
-from screensim.simulator.replay.curves import YIELD_WEIGHT
+from screensim.simulator.replay.curves import utility
 from screensim.strategies.jit import kernel
 from screensim.strategies.solvers.sorting import sort_records
 
@@ -16,14 +16,13 @@ METRICS = (
 def measure(scores: Floats32, relevant: Flags, signs: Signs, cut: float = 0.0) -> Floats:
     """The values of `METRICS`. Records whose sign is 0 are the test half; the rest were read."""
     values = np.empty(len(METRICS))
-    _measure(scores, relevant, signs, cut, YIELD_WEIGHT, values)
+    _measure(scores, relevant, signs, cut, values)
+    values[10] = utility(values[9], values[8])
     return values
 
 
 @kernel
-def _measure(
-    scores: Floats32, relevant: Flags, signs: Signs, cut: float, yield_weight: int, values: Floats
-) -> None:
+def _measure(scores: Floats32, relevant: Flags, signs: Signs, cut: float, values: Floats) -> None:
     test = np.empty(len(signs), np.int32)
     n_test = n_relevant = n_known = hits = alarms = 0
     for record in range(len(signs)):
@@ -49,8 +48,6 @@ def _measure(
             found_above, passed_above = found, passed
 
     miss_rate, alarm_rate = misses / n_relevant, alarms / n_irrelevant
-    burden = (len(signs) - n_test + hits + alarms) / len(signs)
-    yield_ = (n_known + hits) / (n_known + n_relevant)
     values[0] = hits / n_relevant
     values[1] = hits / max(hits + alarms, 1)
     values[2] = 2 * hits / (2 * hits + alarms + misses)
@@ -59,6 +56,5 @@ def _measure(
     values[5] = precision_sum / n_relevant
     values[6] = (miss_rate + alarm_rate) / 2
     values[7] = np.sqrt((miss_rate * miss_rate + alarm_rate * alarm_rate) / 2)
-    values[8] = burden
-    values[9] = yield_
-    values[10] = (yield_weight * yield_ + 1 - burden) / (yield_weight + 1)
+    values[8] = (len(signs) - n_test + hits + alarms) / len(signs)
+    values[9] = (n_known + hits) / (n_known + n_relevant)

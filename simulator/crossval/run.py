@@ -8,7 +8,7 @@ import pandas as pd
 
 from screensim.arrays import Floats
 from screensim.simulator.crossval.fits import FoldFits
-from screensim.simulator.crossval.folds import check_crossval, training_signs
+from screensim.simulator.crossval.folds import training_signs
 from screensim.simulator.crossval.metrics import METRICS, measure
 from screensim.simulator.review import Review
 from screensim.strategies.learners.relrank import STAR_CUTS, RelRank
@@ -27,8 +27,10 @@ class Repeat(NamedTuple):
 def fold_metrics(
     review: Review, methods: Sequence[tuple[FeatureViews, Any]], seed: int
 ) -> list[Repeat]:
-    """One repeat of each (views, learner). A model that several methods share is fitted once."""
-    check_crossval(review)
+    """One repeat of each (views, learner) on a review that has passed `check_crossval`.
+
+    A model that several methods share is fitted once.
+    """
     relevant = review.labels == 1
     folds = [(signs, FoldFits(signs, seed)) for signs in training_signs(review.labels, seed)]
     repeats = []
@@ -41,14 +43,6 @@ def fold_metrics(
         }
         repeats.append(Repeat(values, sum(not fit.converged for _, fit in fitted)))
     return repeats
-
-
-def cross_validate(
-    review: Review, views: FeatureViews, learner: Any, seed: int, repeats: int
-) -> pd.DataFrame:
-    """Each metric's mean and deviation over the folds of seeds `seed` … `seed + repeats - 1`."""
-    results = [fold_metrics(review, [(views, learner)], seed + k)[0] for k in range(repeats)]
-    return summarise_repeats(results)
 
 
 def summarise_repeats(repeats: Sequence[Repeat]) -> pd.DataFrame:

@@ -1,15 +1,28 @@
 """Recall, yield, burden and utility against the number of records screened."""
 
+from typing import TYPE_CHECKING
+
 import numpy as np
 
-from screensim.arrays import Ints, Ints32
-from screensim.simulator.replay.loop import Desk
+from screensim.arrays import Floats, Ints, Ints32
 
-YIELD_WEIGHT = 19  # The paper's β.
-_POINTS = 200
+if TYPE_CHECKING:  # Summaries use this module too, and need not load Numba.
+    from screensim.simulator.replay.loop import Desk
+
+STEPS = 200
+_YIELD_WEIGHT = 19  # The paper's β.
 
 
-def sample_curve(desk: Desk, order: Ints32) -> dict[str, np.ndarray]:
+def utility(yield_: Floats, burden: Floats) -> Floats:
+    return (_YIELD_WEIGHT * yield_ + 1 - burden) / (_YIELD_WEIGHT + 1)
+
+
+def grid(n_records: int) -> Ints:
+    """The numbers of records at each half per cent, where curves are kept and averaged."""
+    return np.arange(STEPS + 1) * n_records // STEPS
+
+
+def sample_curve(desk: "Desk", order: Ints32) -> dict[str, np.ndarray]:
     """Yield and burden count the screened records and those that the current model accepts."""
     n_records, n_screened = len(desk.truth), len(order)
     n_relevant = np.count_nonzero(desk.truth)
@@ -27,13 +40,11 @@ def sample_curve(desk: Desk, order: Ints32) -> dict[str, np.ndarray]:
         "recall": found[seen] / n_relevant,
         "yield": yield_,
         "burden": burden,
-        "utility": (YIELD_WEIGHT * yield_ + 1 - burden) / (YIELD_WEIGHT + 1),
+        "utility": utility(yield_, burden),
     }
 
 
 def _points(n_records: int, n_screened: int, end: int) -> Ints:
-    """Each half per cent of the review, where group curves are read, and of the replay."""
-    steps = np.arange(_POINTS + 1)
     wanted = np.zeros(n_records + 1, np.bool_)
-    wanted[steps * n_records // _POINTS] = wanted[steps * n_screened // _POINTS] = True
+    wanted[grid(n_records)] = wanted[grid(n_screened)] = True
     return np.flatnonzero(wanted[: end + 1])

@@ -4,9 +4,9 @@ import numpy as np
 import pandas as pd
 
 from screensim.arrays import Floats, Ints
+from screensim.simulator.replay.curves import STEPS, grid
 from screensim.simulator.summary.averaging import in_group_order, shared_reviews, strict_mean
 
-STEPS = 200
 CURVES = ["recall", "yield", "burden", "utility"]
 BAND = ["recall_min", "recall_max"]
 
@@ -22,7 +22,7 @@ def review_curves(curves: pd.DataFrame, runs: pd.DataFrame) -> pd.DataFrame:
     for review, setup, n_records in jobs[["review", "setup", "n_records"]].to_numpy():
         rows = rows_of[review, setup]
         values = np.column_stack([column[rows] for column in columns])
-        sampled = _sample(seeds[rows], screened[rows], values, steps * int(n_records) // STEPS)
+        sampled = _sample(seeds[rows], screened[rows], values, grid(int(n_records)))
         recall = sampled[:, :, 0]
         blocks.append(np.column_stack([sampled.mean(axis=0), recall.min(0), recall.max(0)]))
     table = jobs[["review", "group", "method", "setup"]].iloc[

@@ -9,12 +9,17 @@ from screensim.errors import ScreensimError, UnsuitableReview
 from screensim.simulator.crossval.fits import FoldFits
 from screensim.simulator.crossval.folds import check_crossval, training_signs
 from screensim.simulator.crossval.metrics import METRICS, measure
-from screensim.simulator.crossval.run import cross_validate, fold_metrics
+from screensim.simulator.crossval.run import fold_metrics, summarise_repeats
 from screensim.simulator.review import Review
 from screensim.strategies import BalancedSVM, CostSVM, PerfSVM, RelRank, TransductiveSVM
 from screensim.strategies.space import FeatureViews
 
 seeds = st.integers(0, 10_000)
+
+
+def cross_validate(review, views, learner, seed, repeats):
+    seeds = range(seed, seed + repeats)
+    return summarise_repeats([fold_metrics(review, [(views, learner)], s)[0] for s in seeds])
 
 
 def review_of(labels):

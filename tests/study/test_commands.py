@@ -75,7 +75,7 @@ def test_an_unusable_single_review_is_an_error(desk, labels, message):
 
 def test_an_unsuitable_review_among_many_is_left_out(desk):
     desk.write("reviews/lone.csv", label=[1] + [0] * 59)
-    assert "Left out: lone" in desk.simulate()
+    assert f"Left out: {Path('reviews/lone.csv')}: " in desk.simulate()
     assert pd.read_csv("out/problems.csv")[["review", "kind"]].to_numpy().tolist() == [
         ["lone", "left out"]
     ]
@@ -115,7 +115,7 @@ def test_a_users_own_files_are_not_overwritten(desk):
 
 def test_crossval_adds_repeats_and_matches_the_engine(desk):
     from screensim import load_review
-    from screensim.simulator.crossval.run import cross_validate
+    from screensim.simulator.crossval.run import fold_metrics, summarise_repeats
     from screensim.simulator.features import UniBi
     from screensim.simulator.features.build import build_views
     from screensim.strategies import CostSVM
@@ -127,7 +127,8 @@ def test_crossval_adds_repeats_and_matches_the_engine(desk):
     desk.assert_same("grown", "whole")
     table = pd.read_csv("whole/crossval.csv").query("review == 'b' and method == 'm7'")
     review = load_review("reviews/b.csv")
-    expected = cross_validate(review, build_views(UniBi(), review), CostSVM(), 0, 4)
+    method = (build_views(UniBi(), review), CostSVM())
+    expected = summarise_repeats([fold_metrics(review, [method], seed)[0] for seed in range(4)])
     assert list(table["metric"]) == list(expected["metric"])
     assert table[["mean", "std"]].to_numpy() == pytest.approx(expected[["mean", "std"]].to_numpy())
     assert Path("whole/rank_groups.csv").exists()
