@@ -9,7 +9,7 @@ from screensim.simulator.reading.sources import split_source
 from screensim.simulator.study.jobs import Job, Plan, fail_job, run_job
 from screensim.simulator.study.process import JobProcess
 from screensim.simulator.study.progress import TICK, Bar, on_compiling, regularly
-from screensim.simulator.study.store import FolderStore, Part, Store
+from screensim.simulator.study.store import FolderStore, Part, Store, StoreError
 from screensim.simulator.study.tasks import by_features
 from screensim.simulator.study.team import Team
 
@@ -54,13 +54,17 @@ def run_in_processes(plan: Plan, store: Store, cores: int, bar: Bar) -> None:
             for rank, (process, _) in enumerate(busy.values()):
                 process.check_in(cores // len(busy) + (rank < cores % len(busy)), bar)
             for future in wait(busy, TICK, FIRST_COMPLETED).done:
-                process, index = busy[future]
-                try:
-                    store.parts += future.result()
-                    idle.append(process)
-                except BrokenExecutor:
+                if isinstance(error := future.exception(), StoreError):
+                    raise error
+                process, index = busy.pop(future)
+                if isinstance(error, BrokenExecutor):
                     fail_job(plan, index, store, ("failed", process.obituary()))
-                del busy[future]
+                elif error:  # Such as a plug-in that cannot be loaded there.
+                    idle.append(process)
+                    fail_job(plan, index, store, ("failed", f"{type(error).__name__}: {error}"))
+                else:
+                    idle.append(process)
+                    store.parts += future.result()
                 bar.finish(index)
     finally:
         for process in [*idle, *(process for process, _ in busy.values())]:

@@ -10,7 +10,7 @@ from pathlib import Path
 
 import pytest
 
-from screensim import load_results, simulate
+from screensim import ScreensimError, load_results, simulate
 from screensim.simulator.study import progress, workers
 
 STUDY = ["-m", "review=reviews/a.csv,reviews/b.csv", "batch=1,3", "repeats=4"]
@@ -43,6 +43,19 @@ def test_a_dying_process_fails_only_its_own_review(desk):
     printed = desk.simulate(*desk.plugin, "learner.dies_on=70", "workers=2", status=1)
     assert "b: Its process died with status 7" in printed
     assert list(load_results("out").runs["review"]) == ["a", "c"]
+
+
+def test_a_plugin_that_does_not_load_in_a_process_fails_its_jobs(desk, monkeypatch):
+    class Homesick:
+        def __reduce__(self):
+            return int, ("not here",)
+
+        def should_stop(self, seen):
+            return False
+
+    monkeypatch.setattr(workers, "WORTH_PROCESSES", 0)
+    with pytest.raises(ScreensimError, match=r"a failed: ValueError: .*not here"):
+        simulate("reviews", method="elas_u4", rules=[Homesick()], workers=2)
 
 
 def test_processes_hand_back_a_study_that_is_not_stored(desk, monkeypatch):
