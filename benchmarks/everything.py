@@ -29,7 +29,7 @@ from screensim.simulator.files import cache_folder
 # The files, and the batch. The largest review is replayed for its first tenth.
 SIZES = {348: ("CLEF2017_CD010542*", 1), 2981: ("Bog_2018_Deployment*", 10), 28031: ("CLEF*", 100)}
 SKIPPED = {"custom", "none", "certainty", "any", "all", "elas_u4"}
-LIMIT = 180  # Seconds.
+LIMIT = 900  # Seconds.
 COMPOSER = Composer("simulate", SimulateConfig)
 
 

@@ -30,7 +30,7 @@ from screensim.strategies.solvers.smo import (
 from screensim.strategies.solvers.sorting import sort_records
 
 _NEAR = 0.1  # A record stays in the working set while it may end this close to the margin.
-_MIN_INTAKE = 64
+_SPARE_SLOTS = 256
 _ROUND_STEPS = 100  # What a round counts for against the limit on steps, besides its own.
 
 
@@ -199,6 +199,11 @@ def _choose_working_set(dual: HingeDual, level: float, near: float) -> bool:
         above = (1.0 if limit > 0 else -1.0) - products[record] - level
         rising = above if coefficient < max(limit, 0.0) else -FAR
         violations[record] = max(rising, -above if coefficient > min(limit, 0.0) else -FAR)
+    roomy = _SPARE_SLOTS
+    for record in working.records[1 : working.size[0]]:
+        roomy += 2 * ((coefficients[record] != 0) & (coefficients[record] != limits[record]))
+    # Thousands can lie near the margin and yet stay at a bound. They would slow every step.
+    near = 0.0 if working.size[0] > roomy else near
     for slot in range(working.size[0] - 1, 0, -1):
         if violations[working.records[slot]] < -near:
             evict(working, slot)
@@ -210,7 +215,7 @@ def _choose_working_set(dual: HingeDual, level: float, near: float) -> bool:
     if n_waiting > 1:
         sort_records(waiting[:n_waiting], violations)  # Also keeps file order out of the slots.
     n_slots = len(working.records)
-    intake = min(n_waiting, max(_MIN_INTAKE, working.size[0] // 2), n_slots // 2)
+    intake = min(n_waiting, roomy // 4, n_slots // 2)
     while working.size[0] + intake > n_slots:
         evict(working, 1 + (waiting[n_waiting - 1] + 7919 * working.size[0]) % (n_slots // 2))
     _admit_all(dual, waiting[n_waiting - intake : n_waiting])
