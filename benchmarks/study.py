@@ -43,7 +43,9 @@ def measure(parts: list[str], reviews: Path, repeats: int) -> Iterator[tuple[str
         yield "`screensim --help`, best of 5", f"{min(seconds('--help') for _ in range(5)):.2f} s"
         with tempfile.TemporaryDirectory() as cache:
             best = min(seconds(*SMALL, cache=cache) for _ in range(5))
+            drawn = min(seconds(*SMALL, "report=true", cache=cache) for _ in range(5))
         yield "One replay of 350 records, `report=false`, best of 5", f"{best:.2f} s"
+        yield "The same with its figures and report", f"{drawn:.2f} s"
     if "cores" in parts:
         one, two = (seconds(*study, "report=false", cores=cores) for cores in (1, 2))
         yield f"{repeats} seeds of each review, `report=false`, one core", f"{one:.1f} s"

@@ -46,6 +46,7 @@ def _build_space(matrix: Matrix, is_whole: bool) -> Space:
     n_frequent = np.count_nonzero(np.diff(starts) > _FREQUENT_SHARE * n_records)
     head = (by_term.data, by_term.indices, starts[: n_frequent + 1])
     is_dense = bool(n_frequent == n_terms and 2 * by_term.nnz > n_terms * n_records)
+    pass_cost = _ENTRIES_TO_A_TERM * by_term.nnz / n_records
     space = Space(
         diagonal=diagonal,
         private=private,
@@ -58,7 +59,8 @@ def _build_space(matrix: Matrix, is_whole: bool) -> Space:
         term_values=by_term.data,
         is_dense=is_dense,
         row_cost=float(n_terms / 2 if is_dense else _ROWS_TO_COMPUTE_ONE),
-        pass_cost=float(n_terms if is_dense else _ENTRIES_TO_A_TERM * by_term.nnz / n_records),
+        # Deferring a dense row costs as much as adding it, unless rows are very long.
+        pass_cost=float(n_terms if is_dense and not is_whole else pass_cost),
         is_whole=is_whole,
         **_row_cache(0),
         **_scratch(n_terms),
