@@ -72,6 +72,7 @@ def strategies(folder: Path, size: int, reviews: Path, match: str) -> None:
     common = {"method": "elas_u4", "batch": SIZES[size][1], "workers": 1}
     if size > 10_000:
         common |= {"stop": "fixed_share", "stop.share": 0.1}
+    timed_command(folder, "simulate", "report=false")  # Compiles what stragglers need.
     print("| Setting | Command, cold, s | Python, warm, s | Over elas_u4 |\n|---|--:|--:|--:|")
     baseline = None
     for name, own in variants(reviews):
