@@ -17,14 +17,21 @@ from pathlib import Path
 PARTS = ("start", "cores", "whole")
 SMALL = ("simulate", "review=demo:synthetic_high_3", "method=elas_u4", "report=false")
 
+# As the command does, it spares the garbage collector's searches.
+IMPORTS = "import gc; gc.disable(); import hydra, numba, pandas, sklearn.base; gc.freeze()"
+
 
 def seconds(*arguments: str, cores: int = 2, cache: str | None = None) -> float:
     """The wall-clock time of one screensim command in an empty folder."""
+    return python_seconds("-m", "screensim", *arguments, cores=cores, cache=cache)
+
+
+def python_seconds(*arguments: str, cores: int = 2, cache: str | None = None) -> float:
     allowed = sorted(os.sched_getaffinity(0))[:cores]
     with tempfile.TemporaryDirectory() as folder:
         began = time.perf_counter()
         done = subprocess.run(
-            [sys.executable, "-m", "screensim", *arguments],
+            [sys.executable, *arguments],
             cwd=folder,
             env=os.environ | {"SCREENSIM_CACHE": cache or f"{folder}/cache"},
             preexec_fn=lambda: os.sched_setaffinity(0, allowed),
@@ -42,8 +49,16 @@ def measure(parts: list[str], reviews: Path, repeats: int) -> Iterator[tuple[str
     if "start" in parts:
         yield "`screensim --help`, best of 5", f"{min(seconds('--help') for _ in range(5)):.2f} s"
         with tempfile.TemporaryDirectory() as cache:
-            best = min(seconds(*SMALL, cache=cache) for _ in range(5))
-            drawn = min(seconds(*SMALL, "report=true", cache=cache) for _ in range(5))
+            rounds = [
+                (
+                    python_seconds("-c", IMPORTS),
+                    seconds(*SMALL, cache=cache),
+                    seconds(*SMALL, "report=true", cache=cache),
+                )
+                for _ in range(5)
+            ]
+        imports, best, drawn = map(min, zip(*rounds, strict=True))
+        yield "Importing Hydra, Numba, pandas and scikit-learn, best of 5", f"{imports:.2f} s"
         yield "One replay of 350 records, `report=false`, best of 5", f"{best:.2f} s"
         yield "The same with its figures and report", f"{drawn:.2f} s"
     if "cores" in parts:
