@@ -1,4 +1,4 @@
-"""Every method, query, filter, rule and command, on a review that no solver was tuned on.
+"""Every method, query, filter, rule and command, on a small, middling or large review.
 
 python benchmarks/everything.py 348|2981|28031 [--reviews FOLDER] [--match TEXT]
 

@@ -1,4 +1,4 @@
-"""Single fits and the `lof` filter beside scikit-learn's, on reviews that nothing was tuned on.
+"""Single fits and the `lof` filter beside scikit-learn's, on the reviews of everything.py.
 
 python benchmarks/peers.py [--reviews FOLDER]
 
