@@ -17,6 +17,8 @@ TOTAL = re.compile(r"\s*(grand |sub)?(totals?|sum)\W*(\d*|records\W*\d*)\s*", re
 def review_from_table(
     table: pd.DataFrame, name: str, source: str, options: ReadOptions, notes: list[str]
 ) -> Review:
+    if "(internal) id" in table:  # Abstrackr puts a line of its own above the unscreened records.
+        table = table[table.iloc[:, 1:].ne("").any(axis=1)]
     if table.empty:
         raise ScreensimError("it has a header but no records.")
     titles, title_column = _texts(table, options.title, columns.TITLES, columns.SAME_AS_TITLE)

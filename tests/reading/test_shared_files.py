@@ -35,6 +35,8 @@ def texts_of_table(path):
         semicolons = path.name in ("excel.csv", "covidence_included.csv")
         separator = "\t" if path.suffix == ".tsv" else ";" if semicolons else ","
         table = pd.read_csv(path, sep=separator, skiprows=above, index_col=False)
+    if path.name == "abstrackr.csv":
+        table = table[table["(internal) id"].str.isdigit()]
     table = table.rename(columns=str.lower).rename(columns={"title primary": "title"})
     return table.reindex(columns=["title", "abstract"]).astype(object).fillna("").to_numpy()
 
