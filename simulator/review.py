@@ -38,6 +38,7 @@ class Review:
     first_copies: Ints | None = field(default=None, repr=False)
     # The record that each of the file's rows went into, when duplicates were merged.
     merged_rows: Ints | None = field(default=None, repr=False)
+    unmerged: "Review | None" = field(default=None, repr=False)  # As read, before that.
 
     def __len__(self) -> int:
         return len(self.labels)
@@ -88,6 +89,13 @@ class Review:
         """The records in the file: more than `len(self)` when duplicates were merged."""
         return len(self if self.merged_rows is None else self.merged_rows)
 
+    @cached_property
+    def rows(self) -> Ints:
+        """Each record's number in tables and keys: its row in the file, or its first copy's."""
+        if self.merged_rows is None:
+            return np.arange(len(self))
+        return np.unique(self.merged_rows, return_index=True)[1]
+
     def records_at(self, rows: Sequence[int]) -> list[int]:
         """The positions here of the file's records `rows`, counted from 0."""
         if self.merged_rows is None:
@@ -97,6 +105,12 @@ class Review:
     @cached_property
     def text_hash(self) -> str:
         return hashlib.sha256("\0".join(self.titles + self.abstracts).encode()).hexdigest()
+
+    @cached_property
+    def titles_hash(self) -> str:
+        """Identifies the file's records, however they are sorted, labelled or merged."""
+        titles = sorted((self.unmerged or self).titles)
+        return hashlib.sha256("\0".join(titles).encode()).hexdigest()[:10]
 
     @cached_property
     def data_hash(self) -> str:

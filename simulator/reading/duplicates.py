@@ -48,6 +48,7 @@ def handle_duplicates(review: Review, options: ReadOptions) -> Review:
         notes=(*review.notes, note),
         first_copies=first,
         merged_rows=merged_rows,
+        unmerged=review,
     )
 
 
