@@ -40,7 +40,7 @@ def score(rule: Rule, reviews: Sequence[Replayed]) -> list[dict]:
         for review in reviews
         for one in review.replays
         for row in score_rules(
-            [rule], one.progress, one.n_screened, one.all_labels, one.seed, review.context
+            [rule], one.progress, one.n_screened, one.all_labels, one.seed, review.provenance
         )
     ]
 

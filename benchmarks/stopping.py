@@ -22,9 +22,10 @@ from screensim.simulator.config.schema import SimulateConfig
 from screensim.simulator.features.build import build_views
 from screensim.simulator.replay.protocol import Protocol
 from screensim.simulator.replay.run import replay
-from screensim.simulator.stopping.context import stopping_context
+from screensim.simulator.stopping.provenance import provenance_of
 from screensim.simulator.stopping.score import score_rules, stored_progress
 from screensim.strategies import Budget, Hypergeometric, Knee
+from screensim.strategies.stopping.context import Provenance
 
 REVIEWS = (
     "Cohen_2006_Antihistamines",
@@ -55,7 +56,7 @@ def synthetic_order() -> np.ndarray:
 def our_stop(rule: Any, labels: np.ndarray) -> int:
     size = len(labels)
     progress = stored_progress(np.arange(size, dtype=np.int32), labels, None, size, 0)
-    return score_rules([rule], progress, size, labels, 0)[0]["stopped_at"]
+    return score_rules([rule], progress, size, labels, 0, Provenance())[0]["stopped_at"]
 
 
 def beside_buscarpy() -> None:
@@ -105,10 +106,10 @@ def beside_replays(folder: Path) -> None:
         views, shares = build_views(extractor, review), []
         for until in ("end", "last_relevant"):
             ending = replace(protocol, until=until)
-            context = stopping_context("elas_u4", extractor, ending, review)
+            provenance = provenance_of("elas_u4", extractor, ending, review)
             one = replay(review, views, ending, 0)
             scoring = partial(
-                score_rules, rules, one.progress, one.n_screened, review.labels, 0, context
+                score_rules, rules, one.progress, one.n_screened, review.labels, 0, provenance
             )
             shares.append(
                 cpu_seconds(scoring) / cpu_seconds(partial(replay, review, views, ending, 0))

@@ -5,7 +5,7 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from screensim.arrays import Flags, Signs
+from screensim.arrays import Flags, Matrix, Signs
 from screensim.errors import ScreensimError
 from screensim.strategies.detectors import DETECTORS, flag_atypical
 from screensim.strategies.jit import lean_kernel
@@ -38,7 +38,8 @@ class PoolFilter:
         _check("action", self.action, ACTIONS)
         _check_share(self.share)
 
-    def flag(self, views: FeatureViews, has_abstract: Flags) -> Flags:
+    def flag(self, X: Matrix | FeatureViews, has_abstract: Flags) -> Flags:
+        views = X if isinstance(X, FeatureViews) else FeatureViews(X)
         return flag_atypical(views, has_abstract, self.detector, self.share)
 
 

@@ -5,7 +5,7 @@ from typing import NamedTuple
 import numpy as np
 
 from screensim.arrays import Floats, Floats32, Ints, Ints32, Labels
-from screensim.strategies.stopping.outlook import OUTLOOK_WIDTH
+from screensim.strategies.stopping.model_sums import N_MODEL_SUMS
 
 
 class Progress(NamedTuple):
@@ -17,7 +17,7 @@ class Progress(NamedTuple):
     pick_scores: Floats32  # The model's score of each record when it was picked, else NaN.
     n_found: Ints  # n_found[n] is the number of relevant labels among the first n.
     found_at: Ints  # found_at[k] is the 1-based position of the k-th of those; found_at[0] is 0.
-    outlook: Floats  # Row n sums up the model fitted to n records; NaN or absent if not watched.
+    model_sums: Floats  # Row n sums up the model fitted to n records; NaN or absent if not watched.
 
 
 def empty_progress(n_records: int, n_start: int, watch_model: bool = False) -> Progress:
@@ -28,5 +28,5 @@ def empty_progress(n_records: int, n_start: int, watch_model: bool = False) -> P
         pick_scores=np.full(n_records, np.nan, np.float32),
         n_found=np.zeros(n_records + 1, np.int64),
         found_at=np.zeros(n_records + 1, np.int64),
-        outlook=np.full((n_records + 1 if watch_model else 0, OUTLOOK_WIDTH), np.nan),
+        model_sums=np.full((n_records + 1 if watch_model else 0, N_MODEL_SUMS), np.nan),
     )

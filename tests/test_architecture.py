@@ -11,6 +11,7 @@ LAYERS = [
     "files",
     "machine",
     "spreadsheet",
+    "describe",
     "review",
     "reading",
     "features",
@@ -56,6 +57,10 @@ def test_the_simulator_imports_only_upstream():
         if name.startswith("simulator."):
             own = path.relative_to(ROOT).parts[1].removesuffix(".py")
             assert LAYERS.index(name.split(".")[1]) <= LAYERS.index(own), f"{path} imports {name}"
+
+
+def test_summaries_need_no_plots():
+    assert not [name for _, name in own_imports("simulator/summary") if name.startswith("plots")]
 
 
 def test_every_package_is_installed():

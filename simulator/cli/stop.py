@@ -10,6 +10,7 @@ from screensim.simulator.cli.calibrate import MethodConfig
 from screensim.simulator.config.build import build
 from screensim.simulator.config.compose import Settings
 from screensim.simulator.replay.protocol import Start
+from screensim.strategies.stopping.context import Provenance
 
 if TYPE_CHECKING:
     from screensim.simulator.review import Review
@@ -45,21 +46,21 @@ def run(argv: list[str]) -> int:
     rows, origin = screening_order(review, config.order)
     n_start = min(config.n_start, len(rows))
     progress = stored_progress(rows, review.labels[rows], None, len(review), n_start)
-    context: dict[str, Any] = {}
+    provenance = Provenance()
     with on_compiling():
         if "method" in settings.names:
-            context, progress = _with_method(settings, review, progress, reads_model(rules))
-        answers = [advise(rule, review, progress, context) for rule in rules]
-    print(_heading(review, progress, origin, context), _table(answers), sep="\n\n")
+            provenance, progress = _with_method(settings, review, progress, reads_model(rules))
+        answers = [advise(rule, review, progress, provenance) for rule in rules]
+    print(_heading(review, progress, origin, provenance), _table(answers), sep="\n\n")
     return 0
 
 
 def _with_method(
     settings: Settings, review: "Review", progress: "Progress", refit: bool
-) -> tuple[dict[str, Any], "Progress"]:
+) -> tuple[Provenance, "Progress"]:
     from screensim.simulator.features.build import build_views
-    from screensim.simulator.stopping.advice import with_outlook
-    from screensim.simulator.stopping.context import stopping_context
+    from screensim.simulator.stopping.advice import with_model_sums
+    from screensim.simulator.stopping.provenance import provenance_of
     from screensim.simulator.study.tasks import check_learner
     from screensim.strategies.learners.adapter import as_learner
 
@@ -69,14 +70,14 @@ def _with_method(
     if refit:
         check_learner(protocol.learner)
         n, views = len(review) - review.n_unscreened, build_views(extractor, review)
-        progress = with_outlook(progress, n, as_learner(protocol.learner), views)
-    return stopping_context(settings.names["method"], extractor, protocol, review), progress
+        progress = with_model_sums(progress, n, as_learner(protocol.learner), views)
+    return provenance_of(settings.names["method"], extractor, protocol, review), progress
 
 
-def _heading(review: "Review", progress: "Progress", origin: str, context: dict[str, Any]) -> str:
+def _heading(review: "Review", progress: "Progress", origin: str, provenance: Provenance) -> str:
     n = len(review) - review.n_unscreened
     run = n - max(int(progress.found_at[review.n_relevant]), progress.n_start)
-    method = context.get("method", "not given (for ASReview 3's default model, add method=elas_u4)")
+    method = provenance.method or "not given (for ASReview 3's default model, add method=elas_u4)"
     lines = [
         f"{review.name}: {n:,} of {len(review):,} records screened ({n / len(review):.0%}), "
         f"{review.n_relevant:,} relevant, the last {run:,} irrelevant.",

@@ -13,6 +13,7 @@ from screensim.errors import ScreensimError
 from screensim.simulator.features.cache import cached_matrix, digest, path_digest
 from screensim.simulator.features.corpus import Corpus
 from screensim.simulator.review import Review
+from screensim.strategies.plugins import is_built_in
 
 Texts = Sequence[str]
 _LARGEST_VALUE = 1e15  # Products of larger values overflow the solvers' single precision.
@@ -46,7 +47,7 @@ class Extractor:
 def extract_matrix(extractor: Any, titles: Texts, abstracts: Texts) -> Matrix:
     """Run a built-in extractor, a user's own, or a scikit-learn text vectoriser."""
     kind = type(extractor)
-    if kind.__module__.startswith(f"{__package__}.") and extractor.cached:
+    if is_built_in(kind) and extractor.cached:
         key = [repr(extractor), _code_digest(), digest([*titles, *abstracts])]
         matrix = cached_matrix(key, lambda: extractor.extract(titles, abstracts))
     elif hasattr(extractor, "extract"):

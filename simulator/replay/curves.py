@@ -7,7 +7,7 @@ import numpy as np
 from screensim.arrays import Floats, Ints, Ints32
 
 if TYPE_CHECKING:  # Summaries use this module too, and need not load Numba.
-    from screensim.simulator.replay.loop import Desk
+    from screensim.simulator.replay.loop import Oracle
 
 STEPS = 200
 _YIELD_WEIGHT = 19  # The paper's β.
@@ -22,19 +22,19 @@ def grid(n_records: int) -> Ints:
     return np.arange(STEPS + 1) * n_records // STEPS
 
 
-def sample_curve(desk: "Desk", order: Ints32) -> dict[str, np.ndarray]:
+def sample_curve(oracle: "Oracle", order: Ints32) -> dict[str, np.ndarray]:
     """Yield and burden count the screened records and those that the current model accepts."""
-    n_records, n_screened = len(desk.truth), len(order)
-    n_relevant = np.count_nonzero(desk.truth)
-    found = np.concatenate(([0], np.cumsum(desk.truth[order])))
+    n_records, n_screened = len(oracle.truth), len(order)
+    n_relevant = np.count_nonzero(oracle.truth)
+    found = np.concatenate(([0], np.cumsum(oracle.truth[order])))
     # After a hindsight shortcut recall is known to stay at 1, but the model is not known.
-    end = n_records if found[-1] >= desk.until_found else n_screened
+    end = n_records if found[-1] >= oracle.until_found else n_screened
     points = _points(n_records, n_screened, end)
     seen = np.minimum(points, n_screened)
     # No model exists while the start records are being read.
-    known = (points >= np.argmax(desk.refitted)) & (points <= n_screened)
-    yield_ = np.where(known, (found[seen] + desk.accepted_relevant[seen]) / n_relevant, np.nan)
-    burden = np.where(known, (seen + desk.accepted[seen]) / n_records, np.nan)
+    known = (points >= np.argmax(oracle.refitted)) & (points <= n_screened)
+    yield_ = np.where(known, (found[seen] + oracle.accepted_relevant[seen]) / n_relevant, np.nan)
+    burden = np.where(known, (seen + oracle.accepted[seen]) / n_records, np.nan)
     return {
         "n_screened": points,
         "recall": found[seen] / n_relevant,

@@ -16,7 +16,7 @@ from screensim.strategies.pool import CLOSED, Pool
 from screensim.strategies.progress import Progress
 from screensim.strategies.queries import QueryState
 from screensim.strategies.stopping.checks import Checks
-from screensim.strategies.stopping.outlook import summarise_model
+from screensim.strategies.stopping.model_sums import summarise_model
 
 START, FIRST, ORDINARY, LAST, NEVER, SCREENED = range(6)
 
@@ -24,7 +24,7 @@ for _method in (LearnerState.refit, QueryState.pick, TrainingState.teach, Checks
     compiled_method(_method)
 
 
-class Desk(NamedTuple):
+class Oracle(NamedTuple):
     """The simulator's side of a replay. It holds the labels, so no strategy is handed it."""
 
     truth: Labels
@@ -44,7 +44,7 @@ def screen(
     query: Any,
     training: Any,
     stop: Any,
-    desk: Desk,
+    oracle: Oracle,
     pool: Pool,
     progress: Progress,
     signs: Signs,
@@ -59,11 +59,11 @@ def screen(
     watch_every = max(n_records // 200, 1)
     zero: Any = np.int64(0)  # A literal 0 would compile each callee twice.
     n = n_taught = n_found = n_open = n_unconverged = next_watch = zero
-    batch, end, stage, stopped = desk.batch, progress.n_start, START + zero, False
+    batch, end, stage, stopped = oracle.batch, progress.n_start, START + zero, False
     has_model = False
     while True:
         while n < end and not stopped:
-            n_found += _reveal(desk, progress, n, scores, has_model)
+            n_found += _reveal(oracle, progress, n, scores, has_model)
             n += 1
             stopped = progress.n_start < n < end and stop.should_stop(progress, n)
         training.teach(progress, n_taught, n, signs)
@@ -71,38 +71,38 @@ def screen(
         if n < n_records and _has_both_classes(signs):
             n_unconverged += not learner.refit(signs, scores)
             has_model = True
-            if len(progress.outlook) and n >= next_watch:
-                summarise_model(signs, scores, progress.outlook[n])
+            if len(progress.model_sums) and n >= next_watch:
+                summarise_model(signs, scores, progress.model_sums[n])
                 next_watch = n - n % watch_every + watch_every
         # At a batch's end the rule is asked after the refit, since it may read the model.
         stopped = stopped or (n > 0 and stop.should_stop(progress, n))
-        _count_accepted(desk, scores, n)
+        _count_accepted(oracle, scores, n)
         while n_open == 0 and stage < LAST:
             stage += 1
-            n_open = _open_stage(desk.stages, stage, pool)
-        if stopped or n_open == 0 or n_found >= desk.until_found:
+            n_open = _open_stage(oracle.stages, stage, pool)
+        if stopped or n_open == 0 or n_found >= oracle.until_found:
             return n, n_unconverged
         end = n + min(batch, n_open)
         query.pick(pool, scores if has_model else hints, n, progress.order[n:end])
         n_open -= end - n
-        batch = min(batch + math.ceil(batch * desk.batch_growth - 1e-9), n_records)
+        batch = min(batch + math.ceil(batch * oracle.batch_growth - 1e-9), n_records)
 
 
 @lean_kernel
-def _reveal(desk: Desk, progress: Progress, n: int, scores: Floats32, has_model: bool) -> int:
+def _reveal(oracle: Oracle, progress: Progress, n: int, scores: Floats32, has_model: bool) -> int:
     """Screen the record at position n, from 0, and return its true label."""
     record = progress.order[n]
-    answer, truth = desk.answers[record], desk.truth[record]
+    answer, truth = oracle.answers[record], oracle.truth[record]
     progress.labels[n] = answer
     progress.n_found[n + 1] = progress.n_found[n] + answer
     if answer:
         progress.found_at[progress.n_found[n + 1]] = n + 1
     if has_model:
         progress.pick_scores[n] = scores[record]
-    desk.stages[record] = SCREENED
+    oracle.stages[record] = SCREENED
     was_accepted = scores[record] >= 0
-    desk.accepted[n + 1] = desk.accepted[n] - was_accepted
-    desk.accepted_relevant[n + 1] = desk.accepted_relevant[n] - was_accepted * truth
+    oracle.accepted[n + 1] = oracle.accepted[n] - was_accepted
+    oracle.accepted_relevant[n + 1] = oracle.accepted_relevant[n] - was_accepted * truth
     return int(truth)
 
 
@@ -115,14 +115,14 @@ def _has_both_classes(signs: Signs) -> bool:
 
 
 @lean_kernel
-def _count_accepted(desk: Desk, scores: Floats32, n: int) -> None:
-    stages, truth = desk.stages, desk.truth
+def _count_accepted(oracle: Oracle, scores: Floats32, n: int) -> None:
+    stages, truth = oracle.stages, oracle.truth
     accepted = relevant = np.int32(0)
     for record in range(len(scores)):
         counts = (scores[record] >= 0) & (stages[record] < NEVER)
         accepted = np.int32(accepted + counts)
         relevant = np.int32(relevant + (counts & truth[record]))
-    desk.accepted[n], desk.accepted_relevant[n], desk.refitted[n] = accepted, relevant, True
+    oracle.accepted[n], oracle.accepted_relevant[n], oracle.refitted[n] = accepted, relevant, True
 
 
 @lean_kernel

@@ -4,6 +4,7 @@ from dataclasses import dataclass, field
 from typing import Any
 
 from screensim.errors import ScreensimError
+from screensim.strategies.stopping.context import Provenance
 
 UNTIL = ("end", "last_relevant")
 
@@ -39,8 +40,8 @@ class Protocol:
     until: str = "end"
     miss_rate: float = 0.0  # The chance that the screener excludes a relevant record.
     false_alarm_rate: float = 0.0  # The chance that the screener includes an irrelevant one.
-    watch_model: bool = False  # Record `Progress.outlook`, for rules that read the model.
-    context: Any = field(default_factory=dict)  # What a calibrated rule needs to know.
+    watch_model: bool = False  # Record `Progress.model_sums`, for rules that read the model.
+    provenance: Provenance = field(default_factory=Provenance)  # For the rules.
 
     def __post_init__(self) -> None:
         if self.batch < 1:

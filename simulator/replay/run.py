@@ -13,14 +13,15 @@ from screensim.errors import ScreensimError
 from screensim.simulator.replay import loop
 from screensim.simulator.replay.curves import sample_curve
 from screensim.simulator.replay.protocol import Protocol
+from screensim.simulator.replay.rules import start_rule
 from screensim.simulator.replay.start import keyword_priorities, recorded_order, start_records
 from screensim.simulator.review import Review
 from screensim.strategies import outliers, queries
 from screensim.strategies.learners.adapter import as_learner
+from screensim.strategies.plugins import is_built_in, overrides
 from screensim.strategies.pool import shuffled_pool
 from screensim.strategies.progress import Progress, empty_progress
 from screensim.strategies.space import FeatureViews
-from screensim.strategies.stopping.live import start_rule
 
 _STAGES = {"first": loop.FIRST, "last": loop.LAST, "never": loop.NEVER}
 # A random stream for each purpose, so that changing one setting leaves the other draws alone.
@@ -50,8 +51,8 @@ class Replay:
         return self.all_labels[self.order]
 
     @property
-    def outlook(self) -> np.ndarray:
-        return self.progress.outlook
+    def model_sums(self) -> np.ndarray:
+        return self.progress.model_sums
 
 
 def replay(
@@ -75,7 +76,7 @@ def replay(
     stages[first] = loop.START
     answers = _answers(truth, protocol, seed)
     answers[first] = truth[first]
-    desk = loop.Desk(
+    oracle = loop.Oracle(
         truth,
         answers,
         stages,
@@ -86,26 +87,26 @@ def replay(
         batch_growth=float(protocol.batch_growth),
         until_found=review.n_relevant if protocol.until == "last_relevant" else n_records + 1,
     )
-    stop = start_rule(protocol.stop, truth, len(first), seed, protocol.context)
+    stop = start_rule(protocol.stop, truth, len(first), seed, protocol.provenance)
     keywords = protocol.start.keywords
     scores = np.zeros(n_records, np.float32)
     hints = scores if keywords is None else keyword_priorities(review, keywords)
     strategies = (learner, _start_query(review, protocol.query, seed), training, stop)
     pool = shuffled_pool(n_records, _stream(seed, _TIES))
     signs = np.zeros(n_records, np.int8)
-    arguments = (*strategies, desk, pool, progress, signs, scores, hints)
+    arguments = (*strategies, oracle, pool, progress, signs, scores, hints)
     screen = _loop_for(strategies, arguments)
     follow(lambda: np.count_nonzero(progress.labels >= 0) / n_records)
     began = time.perf_counter()
     n_screened, unconverged = screen(*arguments)
     progress.order[n_screened:] = -1  # A stop can come in the middle of a batch.
-    curve = sample_curve(desk, progress.order[:n_screened])
+    curve = sample_curve(oracle, progress.order[:n_screened])
     return Replay(
         seed,
         progress,
         int(n_screened),
         truth,
-        np.flatnonzero(desk.refitted),
+        np.flatnonzero(oracle.refitted),
         curve,
         flagged,
         int(unconverged),
@@ -121,7 +122,7 @@ def _loop_for(strategies: tuple[Any, ...], arguments: tuple[Any, ...]) -> Any:
     """The loop, compiled by now if it can be, so that a replay's time never includes that."""
     screen: Any = loop.screen
     kinds = tuple(map(type, strategies))
-    if not all(issubclass(k, tuple) and k.__module__.startswith("screensim.") for k in kinds):
+    if not all(issubclass(k, tuple) and is_built_in(k) for k in kinds):
         return screen.py_func
     if kinds not in _compiled_for:
         screen.compile(tuple(map(numba.typeof, arguments)))
@@ -138,12 +139,12 @@ def _answers(truth: Labels, protocol: Protocol, seed: int) -> Labels:
 
 def _start_query(review: Review, query: Any, seed: int) -> Any:
     query = queries.Certainty() if query is None else query
+    if hasattr(query, "priorities"):
+        return queries.PluginQueryState(query, _stream(seed, _QUERY))
     if isinstance(query, queries.Recorded):
         return query.follow(recorded_order(review, query.column))
     if isinstance(query, queries.Mixture):
         return query.start(len(review), _stream(seed, _QUERY))
-    if hasattr(query, "priorities"):
-        return queries.PluginQueryState(query, _stream(seed, _QUERY))
     raise ScreensimError(f"The query {type(query).__name__} needs priorities(scores, rng).")
 
 
@@ -154,14 +155,13 @@ def _start_filter(review: Review, views: FeatureViews, filter_: Any) -> tuple[An
     if filter_ is None:
         return training, stages
     has_abstract = np.fromiter(map(bool, review.abstracts), np.bool_, len(review))
-    if isinstance(filter_, outliers.TrainingFilter):
-        training = filter_.start(views, has_abstract)
-    elif isinstance(filter_, outliers.PoolFilter):
-        stages[filter_.flag(views, has_abstract)] = _STAGES[filter_.action]
-    elif hasattr(filter_, "keep"):
+    if hasattr(filter_, "keep"):
         training = outliers.PluginTrainingState(filter_, views.matrices[0])
+    elif isinstance(filter_, outliers.TrainingFilter):
+        training = filter_.start(views, has_abstract)
     elif hasattr(filter_, "flag") and getattr(filter_, "action", None) in _STAGES:
-        flags = outliers.as_flags(filter_.flag(views.matrices[0], has_abstract), len(review))
+        features = views.matrices[0] if overrides(filter_, "flag") else views
+        flags = outliers.as_flags(filter_.flag(features, has_abstract), len(review))
         stages[flags] = _STAGES[filter_.action]
     else:
         raise ScreensimError(

@@ -1,8 +1,7 @@
 """What the rules say of a review in progress."""
 
-from collections.abc import Mapping
 from contextlib import suppress
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any
 
 import numpy as np
@@ -11,13 +10,15 @@ import pandas as pd
 from screensim.arrays import Ints
 from screensim.errors import ScreensimError
 from screensim.simulator.reading.columns import find_column, list_columns
+from screensim.simulator.replay.rules import rule_context
 from screensim.simulator.replay.start import recorded_order
 from screensim.simulator.review import Review
 from screensim.simulator.stopping.score import first_stop, remarks
 from screensim.strategies.progress import Progress, empty_progress
 from screensim.strategies.space import FeatureViews
-from screensim.strategies.stopping.base import Rule, RuleDoesNotApply, Setting
-from screensim.strategies.stopping.outlook import summarise_model
+from screensim.strategies.stopping.base import Rule
+from screensim.strategies.stopping.context import Provenance, RuleDoesNotApply
+from screensim.strategies.stopping.model_sums import summarise_model
 
 ROWS = "rows"
 _ASREVIEW_TIME = "asreview_time"
@@ -70,28 +71,29 @@ def screening_order(review: Review, order: str | None) -> tuple[Ints, str]:
     return rows[np.lexsort((review.labels[rows], turns))], f"column {column!r}{ties}"
 
 
-def with_outlook(progress: Progress, n: int, learner: Any, views: FeatureViews) -> Progress:
+def with_model_sums(progress: Progress, n: int, learner: Any, views: FeatureViews) -> Progress:
     """Add the summaries of the model's last three fits, which the Quant rules read."""
     size = len(progress.order)
-    outlook = empty_progress(size, progress.n_start, watch_model=True).outlook
+    model_sums = empty_progress(size, progress.n_start, watch_model=True).model_sums
     state, scores = learner.start(views), np.zeros(size, np.float32)
     for count in range(max(n - 2, 1), n + 1):
         if 0 < progress.n_found[count] < count:
             signs = np.zeros(size, np.int8)
             signs[progress.order[:count]] = 2 * progress.labels[:count] - 1
             state.refit(signs, scores)
-            summarise_model(signs, scores, outlook[count])
-    return progress._replace(outlook=outlook)
+            summarise_model(signs, scores, model_sums[count])
+    return progress._replace(model_sums=model_sums)
 
 
-def advise(rule: Rule, review: Review, progress: Progress, context: Mapping[str, Any]) -> Advice:
+def advise(rule: Rule, review: Review, progress: Progress, provenance: Provenance) -> Advice:
     n, size = len(review) - review.n_unscreened, len(review)
-    setting = Setting(review.labels, progress.n_start, 0, {**context, "in_progress": True})
+    provenance = replace(provenance, in_progress=True, merged_rows=review.merged_rows)
+    context = rule_context(rule, review.labels, progress.n_start, 0, provenance)
     try:
-        if rule.reads_model and not len(progress.outlook):
+        if rule.reads_model and not len(progress.model_sums):
             raise RuleDoesNotApply("it needs to be told which method made the order")
-        first = first_stop(rule.start(setting), progress, 0, n)
-        stop = first_stop(rule.start(setting), progress, n, n) == n
+        first = first_stop(rule.start(context), progress, 0, n)
+        stop = first_stop(rule.start(context), progress, n, n) == n
     except RuleDoesNotApply as reason:
         return Advice(rule, note=str(reason))
     due = None
@@ -99,7 +101,7 @@ def advise(rule: Rule, review: Review, progress: Progress, context: Mapping[str,
         due = n
     elif not rule.reads_model:
         with suppress(RuleDoesNotApply):  # A user's rule may read what is yet to be picked.
-            due = first_stop(rule.start(setting), progress, n, size)
+            due = first_stop(rule.start(context), progress, n, size)
     never = due is not None and due > size
     return Advice(
         rule,
@@ -107,5 +109,5 @@ def advise(rule: Rule, review: Review, progress: Progress, context: Mapping[str,
         more=None if due is None or never else due - n,
         never=never,
         first_fired=first if first <= n and not rule.reads_model else None,
-        note=remarks(rule, setting) or rule.promise,
+        note=remarks(rule, context) or rule.promise,
     )

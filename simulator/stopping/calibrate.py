@@ -17,12 +17,13 @@ from screensim.simulator.reading.load import load_review
 from screensim.simulator.replay.protocol import Protocol
 from screensim.simulator.replay.run import Replay, replay
 from screensim.simulator.replay.start import check_review
-from screensim.simulator.stopping.context import stopping_context
+from screensim.simulator.stopping.provenance import provenance_of
 from screensim.simulator.stopping.score import first_stop
 from screensim.strategies.stopping.base import n_needed
 from screensim.strategies.stopping.calibrated import Calibration, lead_clauses
 from screensim.strategies.stopping.checks import build_checks
 from screensim.strategies.stopping.conditions import lead
+from screensim.strategies.stopping.context import Provenance
 
 EXPONENTS = (0.5, 0.6, 0.7, 0.8)
 USUAL_EXPONENT = 0.7
@@ -35,7 +36,7 @@ class Replayed:
     """One review's replays, a seed each."""
 
     name: str
-    context: dict[str, Any]
+    provenance: Provenance
     replays: list[Replay]
 
     @property
@@ -85,7 +86,7 @@ def replay_collection(
     for one in tqdm(done, total=len(sources), unit="review", disable=None):
         if isinstance(one, str):
             left_out.append(one)
-        elif (first := by_id.setdefault(one.context["review_id"], one)) is not one:
+        elif (first := by_id.setdefault(one.provenance.review_id, one)) is not one:
             left_out.append(f"{one.name}: it has the same records as {first.name}.")
     return Collection([by_id[key] for key in sorted(by_id)], left_out)
 
@@ -105,7 +106,7 @@ def _replay(
     except UnsuitableReview as reason:
         return str(reason)
     replays = [replay(review, views, protocol, seed) for seed in seeds]
-    return Replayed(review.name, stopping_context(method, extractor, protocol, review), replays)
+    return Replayed(review.name, provenance_of(method, extractor, protocol, review), replays)
 
 
 def calibrate(
@@ -125,7 +126,7 @@ def calibrate(
     require_enough(len(fresh), alpha)
     first = reviews[0]
     for other in reviews:
-        if other.context["settings"] != first.context["settings"]:
+        if other.provenance.settings != first.provenance.settings:
             raise ScreensimError(
                 f"{first.name} and {other.name} start from different numbers of relevant and "
                 "irrelevant records, and a calibration holds for one kind of start."
@@ -144,17 +145,17 @@ def calibrate(
         cause = "never reach it" if threshold else "meet it with their start records"
         raise ScreensimError(f"Cannot calibrate for a target of {target:g}: the replays {cause}.")
     return Calibration(
-        method=first.context["method"],
+        method=first.provenance.method,
         target=target,
         alpha=alpha,
         exponent=exponent,
         threshold=math.ceil(threshold * 1e4) / 1e4,
-        settings=first.context["settings"],
+        settings=dict(first.provenance.settings or {}),
         seeds=[one.seed for one in first.replays],
         smallest_review=min(review.n_records for review in reviews),
         largest_review=max(review.n_records for review in reviews),
-        chosen_on=[review.context["review_id"] for review in choosing],
-        calibrated_on=[review.context["review_id"] for review in setting],
+        chosen_on=[review.provenance.review_id for review in choosing],
+        calibrated_on=[review.provenance.review_id for review in setting],
     )
 
 

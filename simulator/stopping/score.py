@@ -1,7 +1,7 @@
 """Scoring stopping rules on a replay's order, fresh or stored, without refitting."""
 
 import math
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import replace
 from typing import Any
 
@@ -9,9 +9,11 @@ import numpy as np
 
 from screensim.arrays import Floats, Floats32, Ints, Ints32, Labels
 from screensim.errors import ScreensimError
+from screensim.simulator.replay.rules import rule_context
 from screensim.strategies.progress import Progress, empty_progress
-from screensim.strategies.stopping.base import Rule, RuleDoesNotApply, RuleState, Setting
+from screensim.strategies.stopping.base import Rule, RuleState
 from screensim.strategies.stopping.checks import Checks, Clauses, build_checks, find_stops
+from screensim.strategies.stopping.context import Provenance, RuleContext, RuleDoesNotApply
 from screensim.strategies.stopping.plugin import as_rule
 
 _MEASURES = ("stopped_at", "recall", "cost", "n_found", "overshoot", "excess_cost")
@@ -61,17 +63,17 @@ def score_rules(
     n_screened: int,
     all_labels: Labels,
     seed: int,
-    context: Mapping[str, Any] | None = None,
-    outlook: Floats | None = None,
+    provenance: Provenance,
+    model_sums: Floats | None = None,
     n_skipped: int = 0,
 ) -> list[dict[str, Any]]:
     """A row for each rule. `n_skipped` records were kept out of the order by a filter."""
-    context = context or {}
-    if outlook is not None and len(outlook):
-        progress = progress._replace(outlook=outlook)
-    order = _Order(progress, n_screened, all_labels, context, n_skipped)
+    if model_sums is not None and len(model_sums):
+        progress = progress._replace(model_sums=model_sums)
+    order = _Order(progress, n_screened, all_labels, provenance, n_skipped)
     started = [
-        (as_rule(rule), Setting(all_labels, progress.n_start, seed, context)) for rule in rules
+        (rule, rule_context(rule, all_labels, progress.n_start, seed, provenance))
+        for rule in map(as_rule, rules)
     ]
     limits = [
         n_screened if rule.reads_model or rule.reads_scores else order.n_known
@@ -80,21 +82,21 @@ def score_rules(
     stops = np.array(limits, np.int64) + 1
     tabled: list[Clauses] = [[] for _ in started]
     reasons = {}
-    for index, (rule, setting) in enumerate(started):
+    for index, (rule, context) in enumerate(started):
         try:
-            if rule.reads_model and not len(progress.outlook):
+            if rule.reads_model and not len(progress.model_sums):
                 raise RuleDoesNotApply("it reads the model, which this replay did not record")
             if rule.compiled:
-                tabled[index] = rule.clauses(setting)
+                tabled[index] = rule.clauses(context)
             else:
-                stops[index] = first_stop(rule.start(setting), progress, 0, limits[index])
+                stops[index] = first_stop(rule.start(context), progress, 0, limits[index])
         except RuleDoesNotApply as reason:
             reasons[index] = str(reason)
     checks = build_checks(tabled, len(all_labels))
     find_stops(checks, progress, max(progress.n_start, 1), order.n_known, stops)
     return [
-        order.row(rule, setting, stop, limits[index], reasons.get(index))
-        for index, ((rule, setting), stop) in enumerate(zip(started, stops.tolist(), strict=True))
+        order.row(rule, context, stop, limits[index], reasons.get(index))
+        for index, ((rule, context), stop) in enumerate(zip(started, stops.tolist(), strict=True))
     ]
 
 
@@ -110,7 +112,7 @@ def first_stop(state: RuleState, progress: Progress, low: int, high: int) -> int
         return int(stops[0])
     # Python could reach past a slice, so it gets arrays that never held a later label.
     seen = empty_progress(len(progress.order), progress.n_start)
-    seen = seen._replace(outlook=np.full_like(progress.outlook, np.nan))
+    seen = seen._replace(model_sums=np.full_like(progress.model_sums, np.nan))
     found = 0
     for n in range(high + 1):
         if n:
@@ -121,8 +123,8 @@ def first_stop(state: RuleState, progress: Progress, low: int, high: int) -> int
                 found += 1
                 seen.found_at[found] = n
             seen.n_found[n] = found
-        if len(seen.outlook):
-            seen.outlook[n] = progress.outlook[n]
+        if len(seen.model_sums):
+            seen.model_sums[n] = progress.model_sums[n]
         if n >= max(progress.n_start, 1) and state.should_stop(seen, n) and n >= low:
             return n
     return high + 1
@@ -136,48 +138,50 @@ class _Order:
         progress: Progress,
         n_screened: int,
         labels: Labels,
-        context: Mapping[str, Any],
+        provenance: Provenance,
         n_skipped: int,
     ) -> None:
         self.rows, self.labels = progress.order[:n_screened], labels
         self.found_at: Ints = labels.take(self.rows).nonzero()[0] + 1
         self.n_relevant = int(np.count_nonzero(labels))
-        until, live_stop = context.get("until"), context.get("live_stop")
+        until, live_stop = provenance.until, provenance.live_stop
         ran_out = until == "end" and not live_stop
         self.n_reachable = n_screened if ran_out else len(labels) - n_skipped
         passed_last = len(self.found_at) == self.n_relevant or (n_skipped and not live_stop)
         # After a live stop the rest may be irrelevant too, but using that would fill in only the
         # rows that are on target.
-        rest_known = passed_last and until != "end" and not context.get("false_alarms")
+        rest_known = passed_last and until != "end" and not provenance.false_alarms
         self.n_known = self.n_reachable if rest_known else n_screened
 
     def row(
-        self, rule: Rule, setting: Setting, stop: int, limit: int, reason: str | None
+        self, rule: Rule, context: RuleContext, stop: int, limit: int, reason: str | None
     ) -> dict[str, Any]:
         fired, needed = stop <= limit, rule.n_needed(self.n_relevant)
         ideal = int(self.found_at[needed - 1]) if 0 < needed <= len(self.found_at) else math.nan
         if reason is None and not fired and limit < self.n_reachable:
             reason = "the replay ended before it fired; until=end and no stop rule would score it"
-        if reason is None and setting.sample is not None and fired and stop > len(self.rows):
+        if reason is None and context.sample is not None and fired and stop > len(self.rows):
             reason = "its overlap with the sample is unknown past the replay's end; use until=end"
         return {
             "rule": rule.label,
             "target": rule.target,
-            **(_BLANK if reason else self._measure(min(stop, limit), setting, needed, ideal)),
+            **(_BLANK if reason else self._measure(min(stop, limit), context, needed, ideal)),
             "fired": None if reason else fired,
             "n_records": len(self.labels),
             "n_relevant": self.n_relevant,
             "ideal_at": ideal,
             "hindsight": rule.hindsight,
-            "in_sample": setting.in_sample,
-            "note": reason or remarks(rule, setting, fired),
+            "in_sample": context.in_sample,
+            "note": reason or remarks(rule, context, fired),
         }
 
-    def _measure(self, stop: int, setting: Setting, needed: int, ideal: float) -> dict[str, Any]:
+    def _measure(
+        self, stop: int, context: RuleContext, needed: int, ideal: float
+    ) -> dict[str, Any]:
         n_records, n_relevant = len(self.labels), self.n_relevant
         found = int(self.found_at.searchsorted(stop, "right"))
-        if setting.sample is not None and stop < n_records:
-            extra = np.setdiff1d(setting.sample, self.rows[:stop], assume_unique=True)
+        if context.sample is not None and stop < n_records:
+            extra = np.setdiff1d(context.sample.records, self.rows[:stop], assume_unique=True)
             stop, found = min(stop + len(extra), n_records), found + int(self.labels[extra].sum())
         recall = found / n_relevant if n_relevant else math.nan
         loss_r, loss_e = (1 - recall) ** 2, (100 * stop / (n_records * (n_relevant + 100))) ** 2
@@ -195,11 +199,11 @@ class _Order:
         }
 
 
-def remarks(rule: Rule, setting: Setting, fired: bool = True) -> str:
+def remarks(rule: Rule, context: RuleContext, fired: bool = True) -> str:
     notes = {
         "hindsight": rule.hindsight,
-        "calibrated on this review": setting.in_sample,
-        setting.caveat: bool(setting.caveat),
+        "calibrated on this review": context.in_sample,
+        context.caveat: bool(context.caveat),
         "never fired": not fired,
     }
     return "; ".join([note for note, applies in notes.items() if applies])

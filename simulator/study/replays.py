@@ -11,17 +11,17 @@ import pyarrow as pa
 from screensim.simulator.features.build import build_views
 from screensim.simulator.features.corpus import Corpus
 from screensim.simulator.replay.metrics import run_metrics
+from screensim.simulator.replay.rules import start_rule
 from screensim.simulator.replay.run import Replay, replay
 from screensim.simulator.replay.start import check_review
 from screensim.simulator.replay.stragglers import straggler_table
 from screensim.simulator.review import Review
-from screensim.simulator.stopping.context import stopping_context
+from screensim.simulator.stopping.provenance import provenance_of
 from screensim.simulator.stopping.score import score_rules, stored_progress
 from screensim.simulator.study.ledger import Ledger
 from screensim.simulator.study.tasks import Task, by_features
 from screensim.simulator.study.team import Team
 from screensim.strategies.space import FeatureViews
-from screensim.strategies.stopping.live import check_live
 
 Row = dict[str, Any]
 
@@ -29,9 +29,9 @@ Row = dict[str, Any]
 def check(review: Review, task: Task) -> Task:
     """The task as it applies to this review. Raises if it does not."""
     check_review(review, task.protocol)
-    context = stopping_context(task.setup["names"]["method"], task.extractor, task.protocol, review)
-    check_live(task.protocol.stop, review.labels, context)
-    return replace(task, protocol=replace(task.protocol, context=context))
+    provenance = provenance_of(task.setup["names"]["method"], task.extractor, task.protocol, review)
+    start_rule(task.protocol.stop, review.labels, 0, 0, provenance)
+    return replace(task, protocol=replace(task.protocol, provenance=provenance))
 
 
 def work(ledger: Ledger, tasks: list[Task], corpus: Corpus, team: Team, stragglers: bool) -> None:
@@ -80,7 +80,7 @@ def _as_row(result: Replay, task: Task) -> Row:
     progress, n = result.progress, result.n_screened
     never_screened = getattr(task.protocol.outliers, "action", None) == "never"
     flagged = result.flagged.sum() - result.flagged[progress.order[: progress.n_start]].sum()
-    outlook_at = np.flatnonzero(~np.isnan(result.outlook).all(axis=1))
+    model_sums_at = np.flatnonzero(~np.isnan(result.model_sums).all(axis=1))
     detail = {
         "order": result.order,
         "labels": result.labels,
@@ -88,9 +88,9 @@ def _as_row(result: Replay, task: Task) -> Row:
         "pick_scores": progress.pick_scores[:n],
         "n_start": progress.n_start,
         "n_skipped": int(flagged) if never_screened else 0,
-        "outlook_width": result.outlook.shape[1] if len(result.outlook) else 0,
-        "outlook_at": outlook_at,
-        "outlook": result.outlook[outlook_at].ravel(),
+        "outlook_width": result.model_sums.shape[1] if len(result.model_sums) else 0,
+        "outlook_at": model_sums_at,
+        "outlook": result.model_sums[model_sums_at].ravel(),
     }
     return (
         {"seed": result.seed}
@@ -105,13 +105,13 @@ def _score(review: Review, task: Task, rules: dict[str, Any], row: Row) -> list[
     order, answers, scores, n_start = (
         row[f"replay.{name}"] for name in ("order", "answers", "pick_scores", "n_start")
     )
-    progress, outlook = stored_progress(order, answers, scores, len(review), n_start), None
+    progress, model_sums = stored_progress(order, answers, scores, len(review), n_start), None
     if width := row["replay.outlook_width"]:
-        outlook = np.full((len(review) + 1, width), np.nan)
-        outlook[row["replay.outlook_at"]] = row["replay.outlook"].reshape(-1, width)
-    seed, context, n_skipped = row["seed"], task.protocol.context, row["replay.n_skipped"]
+        model_sums = np.full((len(review) + 1, width), np.nan)
+        model_sums[row["replay.outlook_at"]] = row["replay.outlook"].reshape(-1, width)
+    seed, provenance, n_skipped = row["seed"], task.protocol.provenance, row["replay.n_skipped"]
     stops = score_rules(
-        rules.values(), progress, len(order), review.labels, seed, context, outlook, n_skipped
+        rules.values(), progress, len(order), review.labels, seed, provenance, model_sums, n_skipped
     )
     return [{"seed": seed, "rule_id": key, **stop} for key, stop in zip(rules, stops, strict=True)]
 

@@ -170,7 +170,7 @@ class Results:
         return self.tables[name]
 
     def __repr__(self) -> str:
-        from screensim.simulator.summary.terminal import terminal_summary
+        from screensim.plots.terminal import terminal_summary
 
         return terminal_summary(self.tables)
 

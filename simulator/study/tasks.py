@@ -14,10 +14,10 @@ from screensim.errors import ScreensimError
 from screensim.simulator.config.build import build
 from screensim.simulator.config.compose import GROUPS, Settings
 from screensim.simulator.config.schema import SimulateConfig
+from screensim.simulator.describe import describe
 from screensim.simulator.features.build import describe_features
 from screensim.simulator.features.corpus import Corpus
 from screensim.simulator.replay.protocol import Protocol
-from screensim.simulator.stopping.context import describe
 from screensim.simulator.stopping.score import at_targets, check_rules, reads_model
 from screensim.simulator.study.fingerprint import digest, fingerprint
 from screensim.strategies.learners.adapter import as_learner

@@ -10,12 +10,16 @@ from sklearn.utils import get_tags
 
 from screensim.arrays import Floats32, Matrix, Signs
 from screensim.errors import ScreensimError
+from screensim.strategies.learners.base import Learner
+from screensim.strategies.plugins import overrides
 from screensim.strategies.space import FeatureViews
 
 
 def as_learner(learner: Any, seed: int = 0) -> Any:
     """`learner` itself if it has `start`, else a wrapper that gives it one."""
-    if hasattr(learner, "start"):
+    # Our solvers' states go round `fit` and `decision_function`, which a subclass may change.
+    changed = isinstance(learner, Learner) and overrides(learner, "fit", "decision_function")
+    if hasattr(learner, "start") and not changed:
         return learner
     can_score = hasattr(learner, "decision_function") or hasattr(learner, "predict_proba")
     if not (hasattr(learner, "fit") and can_score):
@@ -33,6 +37,9 @@ class _Refitted:
 
     def start(self, views: FeatureViews, precise: bool = False) -> "_RefittedState":
         classifier, matrix = clone(self.classifier, safe=False), views.matrices[0]
+        if len(views.matrices) > 1 and hasattr(classifier, "n_vector_columns"):  # RelRank's.
+            classifier.n_vector_columns = matrix.shape[1]
+            matrix = sparse.hstack([sparse.csr_array(m) for m in views.matrices], format="csr")
         if hasattr(classifier, "__sklearn_tags__"):
             parameters = classifier.get_params().items()
             unseeded = [k for k, v in parameters if k.endswith("random_state") and v is None]
@@ -57,8 +64,10 @@ class _RefittedState:
     matrix: Matrix
 
     def refit(self, signs: Signs, scores: Floats32) -> bool:
-        known = np.flatnonzero(signs)
-        self.classifier.fit(self.matrix[known], (signs[known] > 0).astype(int))
+        transductive = isinstance(self.classifier, Learner) and self.classifier.transductive
+        given_rows = np.flatnonzero((signs != 0) | transductive)
+        labels = np.where(signs, signs > 0, -1)
+        self.classifier.fit(self.matrix[given_rows], labels[given_rows])
         given = np.asarray(self._score(), np.float32)
         if given.shape != scores.shape or not np.isfinite(given).all():
             raise ScreensimError(

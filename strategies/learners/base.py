@@ -31,6 +31,7 @@ class LearnerState(Protocol):
 class Learner(ClassifierMixin, BaseEstimator):
     """A linear classifier that can be refitted from its last solution."""
 
+    transductive: ClassVar[bool] = False  # `fit` takes unlabelled records too, marked -1.
     _one_fit_repays_gram: ClassVar[bool] = True
 
     def start(self, views: FeatureViews, precise: bool = False) -> Any:

@@ -50,6 +50,7 @@ class TransductiveSVM(Learner):
     In `fit`, a label of -1 beside two other classes marks a record as unlabelled.
     """
 
+    transductive = True
     _parameter_constraints: ClassVar[dict] = {
         "C": [POSITIVE, None],
         "positive_share": [Interval(Real, 0, 1, closed="neither"), None],

@@ -1,19 +1,17 @@
 """What the stopping rules share."""
 
 import math
-from collections.abc import Mapping
 from dataclasses import MISSING, dataclass, fields
 from fractions import Fraction
 from functools import cache, cached_property
 from numbers import Integral, Real
-from typing import Any, ClassVar, Protocol
+from typing import ClassVar, Protocol
 
-import numpy as np
-
-from screensim.arrays import Ints, Labels
 from screensim.errors import ScreensimError
+from screensim.strategies.plugins import is_built_in
 from screensim.strategies.progress import Progress
 from screensim.strategies.stopping.checks import Clauses, build_checks
+from screensim.strategies.stopping.context import RuleContext
 
 
 @cache
@@ -28,39 +26,8 @@ def n_needed(n_relevant: int, recall: float) -> int:
     return -(-n_relevant * numerator // denominator)
 
 
-class RuleDoesNotApply(ScreensimError):
-    """A sound rule that cannot judge this replay. When scored, its row is blank with the reason."""
-
-
 class RuleState(Protocol):
     def should_stop(self, progress: Progress, n: int) -> bool: ...
-
-
-@dataclass
-class Setting:
-    """The replay that a rule is started for. Users' own rules never receive it."""
-
-    labels: Labels  # True, by row. Only hindsight and a paid sample may read them.
-    n_start: int
-    seed: int
-    context: Mapping[str, Any]
-    sample: Ints | None = None  # The rows that the rule had screened at random.
-    in_sample: bool = False  # Whether the rule was fitted on this very review.
-    caveat: str = ""  # Why to trust the rule less on this review.
-
-    def draw(self, at_least: int, n_relevant: int) -> Ints:
-        """Screen at random until both counts are reached. Combined rules share one sample."""
-        if self.context.get("in_progress"):
-            raise RuleDoesNotApply("it needs a random sample, which the file does not hold")
-        if self.context.get("mistakes"):
-            raise RuleDoesNotApply("screener mistakes are not simulated in a random sample")
-        # A stream of its own, so that the sample is independent of the start and the ties.
-        rows = np.random.default_rng([self.seed, 0x5A3B1E]).permutation(len(self.labels))
-        size = int(np.searchsorted(np.cumsum(self.labels[rows]), n_relevant)) + 1
-        drawn = rows[: max(size, at_least)]
-        if self.sample is None or len(drawn) > len(self.sample):
-            self.sample = drawn
-        return drawn
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -73,18 +40,22 @@ class Rule:
     key: ClassVar[str]
     promise: ClassVar[str] = "no guarantee"
     hindsight: ClassVar[bool] = False
-    compiled: ClassVar[bool] = True  # If so it defines `clauses`, and otherwise `start`.
-    reads_model: ClassVar[bool] = False  # Needs `Progress.outlook`.
+    reads_model: ClassVar[bool] = False  # Needs `Progress.model_sums`.
     reads_scores: ClassVar[bool] = False  # Needs `Progress.pick_scores`.
 
     def __post_init__(self) -> None:
         self.require("target", 0.001, 1)
 
-    def clauses(self, setting: Setting) -> Clauses:
+    def clauses(self, context: RuleContext) -> Clauses:
         raise NotImplementedError
 
-    def start(self, setting: Setting) -> RuleState:
-        return build_checks([self.clauses(setting)], len(setting.labels))
+    def start(self, context: RuleContext) -> RuleState:
+        return build_checks([self.clauses(context)], context.n_records)
+
+    @property
+    def compiled(self) -> bool:
+        """Whether `clauses` says all. Otherwise the rule has a `start` of its own."""
+        return type(self).start is Rule.start
 
     @property
     def fraction(self) -> tuple[int, int]:
@@ -105,7 +76,13 @@ class Rule:
             if field.name not in ("target", "name")
             and (field.default is MISSING or getattr(self, field.name) != field.default)
         ]
-        return f"{self.key}({', '.join(changed)})" if changed else self.key
+        return f"{self.kind}({', '.join(changed)})" if changed else self.kind
+
+    @property
+    def kind(self) -> str:
+        """A subclass is not reported under its parent's key."""
+        own = is_built_in(self) or "key" in vars(type(self))
+        return self.key if own else type(self).__name__
 
     def require(self, name: str, low: float, high: float = math.inf, whole: bool = False) -> None:
         value = getattr(self, name)

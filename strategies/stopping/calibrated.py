@@ -11,9 +11,10 @@ from functools import cache
 from pathlib import Path
 
 from screensim.errors import ScreensimError
-from screensim.strategies.stopping.base import Rule, RuleDoesNotApply, Setting
+from screensim.strategies.stopping.base import Rule
 from screensim.strategies.stopping.checks import Clauses, Condition
 from screensim.strategies.stopping.conditions import Kind
+from screensim.strategies.stopping.context import RuleContext, RuleDoesNotApply
 
 SHIPPED = Path(__file__).with_name("calibrations")
 FORMAT = 1  # Raise it whenever `conditions.lead` changes, as that voids every threshold.
@@ -97,20 +98,20 @@ class Calibrated(Rule):
         object.__setattr__(self, "available", available)
 
     def describe(self) -> str:
-        return f"{self.key}({Path(str(self.calibration)).stem})" if self.calibration else self.key
+        return f"{self.kind}({Path(str(self.calibration)).stem})" if self.calibration else self.kind
 
-    def clauses(self, setting: Setting) -> Clauses:
-        made = self.made_for(setting)
-        review = setting.context.get("review_id")
-        setting.in_sample |= review in made.calibrated_on or review in made.chosen_on
-        if not made.smallest_review <= len(setting.labels) <= made.largest_review:
+    def clauses(self, context: RuleContext) -> Clauses:
+        made = self.made_for(context)
+        review = context.provenance.review_id
+        context.in_sample |= review in made.calibrated_on or review in made.chosen_on
+        if not made.smallest_review <= context.n_records <= made.largest_review:
             sizes = f"{made.smallest_review:,} to {made.largest_review:,}"
-            setting.caveat = f"calibrated only on reviews of {sizes} records"
+            context.caveat = f"calibrated only on reviews of {sizes} records"
         return lead_clauses(made.exponent, made.threshold)
 
-    def made_for(self, setting: Setting) -> Calibration:
+    def made_for(self, context: RuleContext) -> Calibration:
         """The calibration for exactly these settings and this target."""
-        settings = setting.context.get("settings")
+        settings = context.provenance.settings
         if settings is None:
             raise RuleDoesNotApply("it needs to be told which method made the order")
         fitting = [made for made in self.available if made.settings == settings]

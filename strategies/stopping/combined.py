@@ -6,9 +6,11 @@ from itertools import product
 from typing import Any, ClassVar
 
 from screensim.errors import ScreensimError
+from screensim.strategies.plugins import overrides
 from screensim.strategies.progress import Progress
-from screensim.strategies.stopping.base import Rule, RuleState, Setting
+from screensim.strategies.stopping.base import Rule, RuleState
 from screensim.strategies.stopping.checks import Clauses
+from screensim.strategies.stopping.context import RuleContext
 from screensim.strategies.stopping.plugin import as_rule
 
 
@@ -35,7 +37,6 @@ class _Combination(Rule):
         settled = {
             "rules": tuple(replace(part, target=Rule.target) for part in parts),
             "parts": tuple(replace(part, target=self.target) for part in parts),
-            "compiled": all(part.compiled for part in parts),
             "hindsight": any(part.hindsight for part in parts),
             "reads_model": any(part.reads_model for part in parts),
             "reads_scores": any(part.reads_scores for part in parts),
@@ -45,13 +46,17 @@ class _Combination(Rule):
     def _parts(self) -> tuple[Rule, ...]:
         return vars(self)["parts"]
 
-    def describe(self) -> str:
-        return f"{self.key}({', '.join(part.label for part in self._parts())})"
+    @property
+    def compiled(self) -> bool:
+        return not overrides(self, "start") and all(part.compiled for part in self._parts())
 
-    def start(self, setting: Setting) -> RuleState:
-        if self.compiled:
-            return super().start(setting)
-        return _CombinedState([part.start(setting) for part in self._parts()], type(self).combine)
+    def describe(self) -> str:
+        return f"{self.kind}({', '.join(part.label for part in self._parts())})"
+
+    def start(self, context: RuleContext) -> RuleState:
+        if all(part.compiled for part in self._parts()):
+            return super().start(context)
+        return _CombinedState([part.start(context) for part in self._parts()], type(self).combine)
 
 
 class AnyOf(_Combination):
@@ -60,8 +65,8 @@ class AnyOf(_Combination):
     key = "any"
     combine = any
 
-    def clauses(self, setting: Setting) -> Clauses:
-        return [clause for part in self._parts() for clause in part.clauses(setting)]
+    def clauses(self, context: RuleContext) -> Clauses:
+        return [clause for part in self._parts() for clause in part.clauses(context)]
 
 
 class AllOf(_Combination):
@@ -70,8 +75,8 @@ class AllOf(_Combination):
     key = "all"
     combine = all
 
-    def clauses(self, setting: Setting) -> Clauses:
-        choices = product(*(part.clauses(setting) for part in self._parts()))
+    def clauses(self, context: RuleContext) -> Clauses:
+        choices = product(*(part.clauses(context) for part in self._parts()))
         return [[condition for clause in choice for condition in clause] for choice in choices]
 
 

@@ -10,7 +10,7 @@ from enum import IntEnum
 from screensim.arrays import Flags, Floats, Ints
 from screensim.strategies.jit import inner_kernel, lean_kernel
 from screensim.strategies.progress import Progress
-from screensim.strategies.stopping.outlook import estimated_recall
+from screensim.strategies.stopping.model_sums import estimated_recall
 from screensim.strategies.stopping.urn import biased_p, fewest_missing, hypergeometric_p
 
 
@@ -84,11 +84,11 @@ def holds(
         return n * found >= values[0]
     # The model is summarised at some refits only. The latest counts, from the third onwards.
     latest, rounds = 0, 0
-    for position in range(min(n, len(progress.outlook) - 1), -1, -1):
-        if progress.outlook[position, 1] >= 0:
+    for position in range(min(n, len(progress.model_sums) - 1), -1, -1):
+        if progress.model_sums[position, 1] >= 0:
             latest, rounds = max(latest, position), rounds + 1
             if rounds == 3:
-                return estimated_recall(progress.outlook[latest], values[1]) >= values[0]
+                return estimated_recall(progress.model_sums[latest], values[1]) >= values[0]
     return False
 
 

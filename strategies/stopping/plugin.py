@@ -1,31 +1,33 @@
 """Users' own rules: a function of what has been screened, or an object with `should_stop`."""
 
 import copy
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any
 
 import numpy as np
 
-from screensim.arrays import Floats32, Ints32, Labels
+from screensim.arrays import Floats32, Ints, Ints32, Labels
 from screensim.errors import ScreensimError
+from screensim.strategies.plugins import overrides
 from screensim.strategies.progress import Progress
-from screensim.strategies.stopping.base import Rule, RuleDoesNotApply, RuleState, Setting
+from screensim.strategies.stopping.base import Rule, RuleState
+from screensim.strategies.stopping.context import RuleContext, RuleDoesNotApply
 
 
 class Screened:
     """All that a user's rule is told. The arrays are in screening order, and read-only."""
 
-    def __init__(self, progress: Progress, n: int, target: float) -> None:
+    def __init__(self, progress: Progress, n: int, target: float, rows: Ints | None) -> None:
         self.labels: Labels = _read_only(progress.labels[:n])  # 1 or 0, as the screener gave them.
         self.n_records = len(progress.order)  # In the whole review.
         self.n_start = progress.n_start  # The first records, picked by hand.
         self.target = target
-        self._rows, self._scores = progress.order[:n], progress.pick_scores[:n]
+        self._records, self._scores, self._rows = progress.order[:n], progress.pick_scores[:n], rows
 
     @property
     def rows(self) -> Ints32:
-        """Each record's row in the review."""
-        return self._if_picked(self._rows)
+        """Each record's row in the review's file."""
+        return self._if_picked(self._records if self._rows is None else self._rows[self._records])
 
     @property
     def scores(self) -> Floats32:
@@ -33,7 +35,7 @@ class Screened:
         return self._if_picked(self._scores)
 
     def _if_picked(self, values: Any) -> Any:
-        if self._rows[-1] < 0:
+        if self._records[-1] < 0:
             raise RuleDoesNotApply("it reads rows or scores past the end of the order")
         return _read_only(values)
 
@@ -50,24 +52,30 @@ class Plugin(Rule):
     rule: Any
 
     key = "custom"
-    compiled = False
 
     def describe(self) -> str:
+        if isinstance(self.rule, Rule):
+            return self.rule.describe()
         inner = getattr(self.rule, "func", self.rule)  # Hydra's _partial_ wraps a function.
         return str(getattr(inner, "__name__", type(inner).__name__))
 
-    def start(self, setting: Setting) -> RuleState:
+    def start(self, context: RuleContext) -> RuleState:
         rule = copy.deepcopy(self.rule)  # What it remembers must not reach another replay.
-        return _PluginState(getattr(rule, "should_stop", rule), self.target)
+        if isinstance(rule, Rule):
+            rule = replace(rule, target=self.target)
+        merged = context.provenance.merged_rows
+        rows = None if merged is None else np.unique(merged, return_index=True)[1]
+        return _PluginState(getattr(rule, "should_stop", rule), self.target, rows)
 
 
 @dataclass
 class _PluginState:
     ask: Any
     target: float
+    rows: Ints | None  # Each record's, where duplicates were merged.
 
     def should_stop(self, progress: Progress, n: int) -> bool:
-        answer = self.ask(Screened(progress, n, self.target))
+        answer = self.ask(Screened(progress, n, self.target, self.rows))
         if not isinstance(answer, bool | np.bool_):
             raise ScreensimError(f"The stopping rule {self.ask!r} gave {answer!r}, not a bool.")
         return bool(answer)
@@ -75,7 +83,7 @@ class _PluginState:
 
 def as_rule(rule: Any) -> Rule:
     """A built-in rule as it is, and a user's own wrapped, with its `target` and `name` if any."""
-    if isinstance(rule, Rule):
+    if isinstance(rule, Rule) and not overrides(rule, "should_stop", "__call__"):
         return rule
     if isinstance(rule, type) or not callable(getattr(rule, "should_stop", rule)):
         raise ScreensimError(

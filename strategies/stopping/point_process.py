@@ -10,7 +10,8 @@ import numpy as np
 from screensim.arrays import Labels
 from screensim.errors import ScreensimError
 from screensim.strategies.progress import Progress
-from screensim.strategies.stopping.base import RuleState, Setting
+from screensim.strategies.stopping.base import RuleState
+from screensim.strategies.stopping.context import RuleContext
 from screensim.strategies.stopping.rules import SignificanceRule
 
 _N_CHECKS, _N_WINDOWS, _FIRST_GATE, _MAX_MISFIT = 40, 10, 20, 0.1
@@ -42,7 +43,6 @@ class PointProcess(SignificanceRule):
     rate: str = "hyperbolic"
 
     key = "point_process"
-    compiled = False
 
     def __post_init__(self) -> None:
         super().__post_init__()
@@ -52,7 +52,7 @@ class PointProcess(SignificanceRule):
                 f"not {self.rate!r}."
             )
 
-    def start(self, setting: Setting) -> RuleState:
+    def start(self, context: RuleContext) -> RuleState:
         return _PointProcessState(self)
 
 

@@ -3,9 +3,10 @@
 import math
 from dataclasses import dataclass
 
-from screensim.strategies.stopping.base import Rule, RuleDoesNotApply, Setting
+from screensim.strategies.stopping.base import Rule
 from screensim.strategies.stopping.checks import Clauses, Condition
 from screensim.strategies.stopping.conditions import Kind
+from screensim.strategies.stopping.context import RuleContext, RuleDoesNotApply
 
 
 def at_least(records: float, per_found: float = 0) -> Condition:
@@ -19,10 +20,9 @@ class Ideal(Rule):
     key = "ideal"
     hindsight = True
 
-    def clauses(self, setting: Setting) -> Clauses:
-        if setting.context.get("in_progress"):
+    def clauses(self, context: RuleContext) -> Clauses:
+        if (relevant := context.relevant) is None:
             raise RuleDoesNotApply("it is hindsight, and needs every label")
-        relevant = setting.labels == 1
         needed = self.n_needed(int(relevant.sum()))
         return [[Condition(Kind.PASSED, (needed,), relevant)]]
 
@@ -39,8 +39,8 @@ class FixedShare(Rule):
         super().__post_init__()
         self.require("share", 0, 1)
 
-    def clauses(self, setting: Setting) -> Clauses:
-        return [[at_least(self.share * len(setting.labels))]]
+    def clauses(self, context: RuleContext) -> Clauses:
+        return [[at_least(self.share * context.n_records)]]
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -49,8 +49,8 @@ class ReviewHalf(Rule):
 
     key = "review_half"
 
-    def clauses(self, setting: Setting) -> Clauses:
-        return [[at_least(len(setting.labels) // 2)]]
+    def clauses(self, context: RuleContext) -> Clauses:
+        return [[at_least(context.n_records // 2)]]
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -59,7 +59,7 @@ class Rule2399(Rule):
 
     key = "rule_2399"
 
-    def clauses(self, setting: Setting) -> Clauses:
+    def clauses(self, context: RuleContext) -> Clauses:
         return [[at_least(2399, 1.2)]]
 
 
@@ -80,8 +80,8 @@ class Consecutive(Rule):
         if self.share is not None:
             self.require("share", 1e-6, 1)
 
-    def clauses(self, setting: Setting) -> Clauses:
-        run = self.k if self.share is None else math.ceil(self.share * len(setting.labels) - 1e-9)
+    def clauses(self, context: RuleContext) -> Clauses:
+        run = self.k if self.share is None else math.ceil(self.share * context.n_records - 1e-9)
         return [[Condition(Kind.RUN, (run,)), Condition(Kind.FOUND, (self.min_found,))]]
 
 
@@ -101,7 +101,7 @@ class BatchPrecision(Rule):
         self.require("batches", 1, whole=True)
         self.require("precision", 0, 1)
 
-    def clauses(self, setting: Setting) -> Clauses:
+    def clauses(self, context: RuleContext) -> Clauses:
         return [[Condition(Kind.BATCH_PRECISION, (self.size, self.batches, self.precision))]]
 
 
@@ -117,7 +117,7 @@ class Knee(Rule):
         super().__post_init__()
         self.require("min_screened", 0, whole=True)
 
-    def clauses(self, setting: Setting) -> Clauses:
+    def clauses(self, context: RuleContext) -> Clauses:
         return [[at_least(self.min_screened), Condition(Kind.KNEE, (156, 150))]]
 
 
@@ -127,8 +127,8 @@ class Budget(Rule):
 
     key = "budget"
 
-    def clauses(self, setting: Setting) -> Clauses:
-        n_records = len(setting.labels)
+    def clauses(self, context: RuleContext) -> Clauses:
+        n_records = context.n_records
         spent = Condition(Kind.PRODUCT, (10 * n_records,))
         return [[at_least(0.75 * n_records)], [spent, Condition(Kind.KNEE, (6, 0))]]
 
@@ -151,7 +151,7 @@ class Hypergeometric(SignificanceRule):
     key = "hypergeometric"
     promise = "unproven, but reliable in studies"
 
-    def clauses(self, setting: Setting) -> Clauses:
+    def clauses(self, context: RuleContext) -> Clauses:
         return [[Condition(Kind.HYPERGEOMETRIC, (*self.fraction, self.alpha, 1))]]
 
 
@@ -167,7 +167,7 @@ class BiasedUrn(SignificanceRule):
         super().__post_init__()
         self.require("odds", 1)
 
-    def clauses(self, setting: Setting) -> Clauses:
+    def clauses(self, context: RuleContext) -> Clauses:
         return [[Condition(Kind.HYPERGEOMETRIC, (*self.fraction, self.alpha, self.odds))]]
 
 
@@ -178,7 +178,7 @@ class RunLength(SignificanceRule):
     key = "run_length"
     promise = "bounded, if the ranking is no worse than random"
 
-    def clauses(self, setting: Setting) -> Clauses:
+    def clauses(self, context: RuleContext) -> Clauses:
         return [[Condition(Kind.RUN_BOUND, (*self.fraction, self.alpha))]]
 
 
@@ -195,7 +195,7 @@ class Quant(Rule):
         super().__post_init__()
         self.require("deviations", 0)
 
-    def clauses(self, setting: Setting) -> Clauses:
+    def clauses(self, context: RuleContext) -> Clauses:
         return [[Condition(Kind.QUANT, (self.target, self.deviations))]]
 
 

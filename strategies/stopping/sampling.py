@@ -8,17 +8,18 @@ from functools import cached_property
 import numpy as np
 
 from screensim.errors import ScreensimError
-from screensim.strategies.stopping.base import Rule, RuleDoesNotApply, Setting
+from screensim.strategies.stopping.base import Rule
 from screensim.strategies.stopping.checks import Clauses, Condition
 from screensim.strategies.stopping.conditions import Kind
+from screensim.strategies.stopping.context import RuleContext, RuleDoesNotApply
 from screensim.strategies.stopping.rules import SignificanceRule, at_least
 
 
-def _pass_sample(setting: Setting, n_relevant: int, n_passed: int | None) -> Clauses:
+def _pass_sample(context: RuleContext, n_relevant: int, n_passed: int | None) -> Clauses:
     """Sample until `n_relevant` are seen, and fire when the order has passed `n_passed` of them."""
-    rows = setting.draw(0, n_relevant)
-    marked = np.zeros(len(setting.labels), np.bool_)
-    marked[rows] = setting.labels[rows] == 1
+    sample = context.draw(0, n_relevant)
+    marked = np.zeros(context.n_records, np.bool_)
+    marked[sample.records] = sample.labels == 1
     if n_passed is None or marked.sum() < n_relevant:
         return []
     return [[Condition(Kind.PASSED, (n_passed,), marked)]]
@@ -39,8 +40,8 @@ class TargetSet(Rule):
         super().__post_init__()
         self.require("relevant", 1, whole=True)
 
-    def clauses(self, setting: Setting) -> Clauses:
-        return _pass_sample(setting, self.relevant, self.relevant)
+    def clauses(self, context: RuleContext) -> Clauses:
+        return _pass_sample(context, self.relevant, self.relevant)
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -66,8 +67,8 @@ class QBCB(SignificanceRule):
         passed = int(binom.ppf(1 - self.alpha, sampled, self.target)) + 1
         return sampled, passed if passed <= sampled else None
 
-    def clauses(self, setting: Setting) -> Clauses:
-        return _pass_sample(setting, *self.counts)
+    def clauses(self, context: RuleContext) -> Clauses:
+        return _pass_sample(context, *self.counts)
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -82,13 +83,13 @@ class Prevalence(Rule):
         super().__post_init__()
         self.require("sample_share", 0, 1)
 
-    def estimate_relevant(self, setting: Setting) -> float:
-        n_records = len(setting.labels)
-        rows = setting.draw(math.ceil(self.sample_share * n_records - 1e-9), 1)
-        return n_records * int(setting.labels[rows].sum()) / len(rows)
+    def estimate_relevant(self, context: RuleContext) -> float:
+        n_records = context.n_records
+        labels = context.draw(math.ceil(self.sample_share * n_records - 1e-9), 1).labels
+        return n_records * int(labels.sum()) / len(labels)
 
-    def clauses(self, setting: Setting) -> Clauses:
-        return [[Condition(Kind.FOUND, (self.target * self.estimate_relevant(setting) - 1e-9,))]]
+    def clauses(self, context: RuleContext) -> Clauses:
+        return [[Condition(Kind.FOUND, (self.target * self.estimate_relevant(context) - 1e-9,))]]
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -113,12 +114,13 @@ class SafePhase2(Prevalence):
             )
         object.__setattr__(self, "key_records", tuple(rows.tolist()))
 
-    def clauses(self, setting: Setting) -> Clauses:
-        n_records = len(setting.labels)
-        if max(self.key_records, default=0) >= n_records:
-            raise RuleDoesNotApply(f"key_records names a row past the review's {n_records} records")
+    def clauses(self, context: RuleContext) -> Clauses:
+        n_records, merged = context.n_records, context.provenance.merged_rows
+        records = np.arange(n_records) if merged is None else merged
+        if max(self.key_records, default=0) >= len(records):
+            raise RuleDoesNotApply(f"key_records names a row past the file's {len(records)}")
         marked = np.zeros(n_records, np.bool_)
-        marked[list(self.key_records)] = True
-        effort = max(2 * self.estimate_relevant(setting), self.min_share * n_records)
+        marked[records[list(self.key_records)]] = True
+        effort = max(2 * self.estimate_relevant(context), self.min_share * n_records)
         keys = Condition(Kind.PASSED, (int(marked.sum()),), marked)
         return [[at_least(effort), Condition(Kind.RUN, (self.k,)), keys]]

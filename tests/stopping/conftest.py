@@ -1,17 +1,18 @@
 import numpy as np
 import pytest
 
+from screensim.simulator.replay.rules import start_rule
 from screensim.simulator.stopping.score import score_rules, stored_progress
 from screensim.strategies.progress import empty_progress
-from screensim.strategies.stopping.live import start_rule
+from screensim.strategies.stopping.context import Provenance
 
 
 class Order:
     """Labels in screening order, with the two ways to run a rule on them."""
 
-    def __init__(self, labels, n_start=0, seed=0, context=None):
+    def __init__(self, labels, n_start=0, seed=0, **provenance):
         self.labels, self.n_start, self.seed = np.asarray(labels, np.int8), n_start, seed
-        self.context = context or {}
+        self.provenance = Provenance(**provenance)
         self.rows = np.random.default_rng(7).permutation(len(labels)).astype(np.int32)
         self.by_row = self.labels[np.argsort(self.rows)]
         self.scores = np.linspace(1, -1, len(labels), dtype=np.float32)
@@ -23,14 +24,14 @@ class Order:
     def score(self, rules, n=None, **options):
         n = len(self.labels) if n is None else n
         progress = self.progress(n)
-        return score_rules(rules, progress, n, self.by_row, self.seed, self.context, **options)
+        return score_rules(rules, progress, n, self.by_row, self.seed, self.provenance, **options)
 
     def stop(self, rule):
         row = self.score([rule])[0]
         return row["stopped_at"] if row["fired"] else None
 
     def live_stop(self, rule):
-        state = start_rule(rule, self.by_row, self.n_start, self.seed, self.context)
+        state = start_rule(rule, self.by_row, self.n_start, self.seed, self.provenance)
         seen = empty_progress(len(self.labels), self.n_start)
         for n in range(len(self.labels) + 1):
             if n:

@@ -9,6 +9,7 @@ import pytest
 from screensim import simulate
 from screensim.errors import ScreensimError
 from screensim.simulator.cli.main import main
+from screensim.simulator.describe import describe
 from screensim.simulator.reading.synthetic import synthetic_review
 from screensim.simulator.stopping.calibrate import (
     Replayed,
@@ -16,7 +17,6 @@ from screensim.simulator.stopping.calibrate import (
     conformal_threshold,
     early_lead,
 )
-from screensim.simulator.stopping.context import describe
 from screensim.strategies import BalancedSVM, Calibrated
 from screensim.strategies.stopping.calibrated import SHIPPED, shipped_calibrations
 
@@ -36,11 +36,11 @@ def drawn(order_of):
         size = int(rng.integers(100, 600))
         labels = np.arange(size) < rng.integers(5, 60)
         labels = labels[np.argsort(rng.normal(size=size) - rng.uniform(1.5, 4) * labels)]
-        order = order_of(labels, context={"settings": SETTINGS, "review_id": name, "method": "m"})
+        order = order_of(labels, settings=SETTINGS, review_id=name, method="m")
         one = SimpleNamespace(
             seed=0, progress=order.progress(), all_labels=order.by_row, labels=order.labels
         )
-        return order, Replayed(name, order.context, [one])
+        return order, Replayed(name, order.provenance, [one])
 
     return draw
 
@@ -52,7 +52,7 @@ def saved(made, folder):
 
 def test_the_stop_follows_the_documented_formula(known_order):
     made = next(made for made in shipped_calibrations() if made.method == "elas_u4")
-    order = known_order(context={"settings": made.settings})
+    order = known_order(settings=made.settings)
     n = np.arange(1, 1001)
     spread = np.sqrt((np.cumsum(order.labels * n**2) + 0.1 * n**2) / np.cumsum(order.labels))
     fires = n / 1000 > made.threshold * (spread / 1000) ** made.exponent

@@ -9,11 +9,11 @@ from hypothesis import strategies as st
 from scipy import integrate, optimize, special, stats
 
 from screensim.errors import ScreensimError
+from screensim.simulator.replay.rules import rule_context
 from screensim.strategies.stopping import rules, sampling, urn
-from screensim.strategies.stopping.base import Setting
 from screensim.strategies.stopping.combined import AllOf, AnyOf
 from screensim.strategies.stopping.conditions import slope_ratio
-from screensim.strategies.stopping.outlook import summarise_model
+from screensim.strategies.stopping.model_sums import summarise_model
 from screensim.strategies.stopping.point_process import PointProcess, expected_remainder
 
 
@@ -178,11 +178,11 @@ def test_run_length_keeps_its_promise_on_random_orders(order_of):
 def test_quant_on_known_probabilities(known_order):
     chances = np.exp(-np.arange(1000) / 50)
     spread = chances * (1 - chances)
-    outlook = np.full((1001, 4), np.nan)
+    model_sums = np.full((1001, 4), np.nan)
     for n in range(20, 1001, 20):
-        outlook[n] = chances[:n].sum(), chances.sum(), spread[:n].sum(), spread.sum()
+        model_sums[n] = chances[:n].sum(), chances.sum(), spread[:n].sum(), spread.sum()
     asked = [rules.Quant(), rules.QuantCI(target=0.8), rules.Quant(target=0.1)]
-    rows = known_order().score(asked, outlook=outlook)
+    rows = known_order().score(asked, model_sums=model_sums)
     assert [(row["stopped_at"], row["fired"]) for row in rows] == [
         (160, True),
         (1000, False),
@@ -259,7 +259,7 @@ def test_qbcb_keeps_its_promise_for_any_order(order_of):
 
 def test_a_sample_is_paid_for(known_order):
     order, rule = known_order(seed=3), sampling.TargetSet()
-    sample = Setting(order.by_row, 0, 3, {}).draw(0, 10)
+    sample = rule_context(rule, order.by_row, 0, 3, order.provenance).draw(0, 10).records
     assert order.by_row[sample].sum() == 10
     assert order.by_row[sample[-1]] == 1
     passed = np.flatnonzero(np.isin(order.rows, sample) & (order.labels == 1))[-1] + 1

@@ -11,6 +11,7 @@ from screensim.simulator.stopping.score import (
     stored_progress,
 )
 from screensim.strategies.stopping.combined import AnyOf
+from screensim.strategies.stopping.context import Provenance
 from screensim.strategies.stopping.rules import (
     Consecutive,
     Hypergeometric,
@@ -65,30 +66,30 @@ def test_labels_tell_rules_apart():
 
 def test_an_order_that_ends_at_the_last_relevant_scores_as_a_whole_one(known_order):
     rules = [Hypergeometric(), Rule2399(), Consecutive(k=290), lambda seen: len(seen.labels) > 800]
-    short = known_order(context={"until": "last_relevant"})
+    short = known_order(until="last_relevant")
     assert short.score(rules, 700) == known_order().score(rules)
 
 
 def test_what_the_rest_of_the_order_would_decide_is_blank(known_order):
-    short = known_order(context={"until": "last_relevant"})
+    short = known_order(until="last_relevant")
     rows = short.score([lambda seen: seen.scores[-1] < -0.9, Quant()], 700)
     assert stops(rows) == [None, None]
     assert all(row["on_target"] is None and row["note"] for row in rows)
-    alarms = known_order(context={"until": "last_relevant", "false_alarms": True})
+    alarms = known_order(until="last_relevant", false_alarms=True)
     assert stops(alarms.score([Consecutive(), Hypergeometric()], 700)) == [230, None]
 
 
 @pytest.mark.parametrize("ended_at", [400, 800])
 def test_rules_that_outlast_a_live_stop_are_blank(known_order, ended_at):
-    order = known_order(context={"until": "end", "live_stop": True})
+    order = known_order(until="end", live_stop=True)
     assert stops(order.score([Consecutive(), Hypergeometric()], ended_at)) == [230, None]
 
 
 def test_records_that_a_filter_keeps_out_count_as_missed(known_order):
-    order = known_order(context={"until": "end"})
+    order = known_order(until="end")
     for row in order.score([Hypergeometric(), Ideal(target=1)], 600, n_skipped=400):
         assert (row["stopped_at"], row["fired"], row["recall"]) == (600, False, 48 / 49)
-    early = known_order(context={"until": "last_relevant"})
+    early = known_order(until="last_relevant")
     assert stops(early.score([Hypergeometric()], 330, n_skipped=400)) == [600]
 
 
@@ -98,7 +99,7 @@ def test_rules_see_the_screeners_labels_and_recall_counts_the_true_ones(known_or
     given[139] = 0
     progress = stored_progress(order.rows, given, None, 1000, 0)
     rules = [Consecutive(), Ideal(), TargetSet()]
-    rows = score_rules(rules, progress, 1000, order.by_row, 0, {"mistakes": True})
+    rows = score_rules(rules, progress, 1000, order.by_row, 0, Provenance(mistakes=True))
     assert stops(rows) == [160, 240, None]
     assert rows[0]["n_found"] == 45
 

@@ -5,8 +5,8 @@ import numpy as np
 import pandas as pd
 import pytest
 
+from screensim.plots.terminal import terminal_summary
 from screensim.simulator.summary.tables import summarise
-from screensim.simulator.summary.terminal import terminal_summary
 
 
 def without(tables, condition):
@@ -16,7 +16,7 @@ def without(tables, condition):
 
 
 def said(tables):
-    return " ".join(terminal_summary(tables).split())
+    return " ".join(terminal_summary(tables | summarise(tables)).split())
 
 
 def test_a_failed_job_takes_its_review_out_of_every_comparison(make_tables):
@@ -88,8 +88,10 @@ def test_unconverged_fits_and_synthetic_data_are_named(make_tables):
 def test_one_setups_summary_loads_no_slow_library(make_tables, tmp_path):
     make_tables(["a"], ["m7"], 1)["runs"].to_csv(tmp_path / "runs.csv")
     script = (
-        "import sys, pandas; from screensim.simulator.summary.terminal import terminal_summary;"
-        "print(terminal_summary({'runs': pandas.read_csv('runs.csv')}));"
+        "import sys, pandas; from screensim.plots.terminal import terminal_summary;"
+        "from screensim.simulator.summary.tables import summarise;"
+        "tables = {'runs': pandas.read_csv('runs.csv')};"
+        "print(terminal_summary(tables | summarise(tables)));"
         "assert not {'scipy.stats', 'matplotlib', 'jinja2'} & set(sys.modules)"
     )
     done = subprocess.run(

@@ -7,9 +7,9 @@ from scipy import stats
 
 from screensim.plots.glossary import percent_down
 from screensim.plots.stopping import frontier
+from screensim.plots.terminal import terminal_summary
 from screensim.simulator.summary.stopping import reliability_interval, summarise_stops
 from screensim.simulator.summary.tables import summarise
-from screensim.simulator.summary.terminal import terminal_summary
 
 
 def overall(stops, rule):
@@ -60,7 +60,7 @@ def test_blank_and_flattered_rules_are_marked(make_tables):
     stops["in_sample"] = (stops["rule"] == "calibrated") & (stops["review"] < "c")
     numbers = ["reliability", "reliability_low", "reliability_high", "worst_recall", "pooled_cost"]
     assert overall(stops, "hypergeometric")[numbers].isna().all()
-    text = " ".join(terminal_summary(tables).split())
+    text = " ".join(terminal_summary(tables | summarise(tables)).split())
     for mark in [
         "Blank in 1 of 12 replays: ended early",
         "ideal (hindsight)",

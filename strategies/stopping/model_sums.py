@@ -5,7 +5,7 @@ import math
 from screensim.arrays import Floats, Floats32, Signs
 from screensim.strategies.jit import inner_kernel, lean_kernel
 
-OUTLOOK_WIDTH = 4
+N_MODEL_SUMS = 4
 """Σq over the screened records, Σq over all, and the same two sums of q(1 - q)."""
 
 
@@ -13,7 +13,7 @@ OUTLOOK_WIDTH = 4
 def summarise_model(signs: Signs, scores: Floats32, out: Floats) -> None:
     """Fill `out` from the scores, made probabilities by Platt's method on the screened records."""
     slope, offset = _fit_sigmoid(signs, scores)
-    for column in range(OUTLOOK_WIDTH):
+    for column in range(N_MODEL_SUMS):
         out[column] = 0
     for record in range(len(scores)):
         chance = 1 / (1 + math.exp(-slope * scores[record] - offset))

@@ -10,15 +10,14 @@ from screensim.plots.glossary import CROSSVAL_METRICS, REPLAY_METRICS, plural
 from screensim.plots.notices import notices
 from screensim.plots.selecting import Tables, filled, main_target, ranked, replay_metrics
 from screensim.plots.sheets import Sheet
-from screensim.simulator.summary.tables import summarise
 
 WIDTH = 100
 MOST_ROWS = 16  # Longer tables show only the rows for all reviews together.
 
 
 def terminal_summary(tables: Tables) -> str:
-    """The text for a study's tables, to which the derived ones are added if they are absent."""
-    tables = filled(tables if "method_summary" in tables else {**tables, **summarise(tables)})
+    """The text for a study's result tables and derived tables."""
+    tables = filled(tables)
     parts: list[str] = []
     if "runs" in tables:
         parts += _replays(tables)

@@ -1,0 +1,43 @@
+"""Starting a stopping rule on a replay. The labels stay here."""
+
+from typing import Any
+
+import numpy as np
+
+from screensim.arrays import Labels
+from screensim.errors import ScreensimError
+from screensim.strategies.stopping.base import Rule, RuleState
+from screensim.strategies.stopping.checks import build_checks
+from screensim.strategies.stopping.context import Provenance, RuleContext, RuleDoesNotApply, Sample
+from screensim.strategies.stopping.plugin import as_rule
+
+
+def rule_context(
+    rule: Rule, labels: Labels, n_start: int, seed: int, provenance: Provenance
+) -> RuleContext:
+    def sample(at_least: int, n_relevant: int) -> Sample:
+        if provenance.in_progress:
+            raise RuleDoesNotApply("it needs a random sample, which the file does not hold")
+        if provenance.mistakes:
+            raise RuleDoesNotApply("screener mistakes are not simulated in a random sample")
+        # A stream of its own, so that the sample is independent of the start and the ties.
+        records = np.random.default_rng([seed, 0x5A3B1E]).permutation(len(labels))
+        size = int(np.searchsorted(np.cumsum(labels[records]), n_relevant)) + 1
+        drawn = records[: max(size, at_least)]
+        return Sample(drawn, labels[drawn])
+
+    relevant = labels == 1 if rule.hindsight and not provenance.in_progress else None
+    return RuleContext(len(labels), n_start, provenance, sample, relevant)
+
+
+def start_rule(
+    rule: Any, labels: Labels, n_start: int, seed: int, provenance: Provenance
+) -> RuleState:
+    """The state that the loop asks after each record. With no rule, it never says stop."""
+    if rule is None:
+        return build_checks([], 0)
+    rule = as_rule(rule)
+    try:
+        return rule.start(rule_context(rule, labels, n_start, seed, provenance))
+    except RuleDoesNotApply as reason:
+        raise ScreensimError(f"stop={rule.label} cannot end this replay: {reason}.") from None
