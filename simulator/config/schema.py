@@ -54,6 +54,7 @@ class SimulateConfig(StudyConfig):
     start: Start = field(default_factory=Start)
     batch: int = 1
     batch_growth: float = 0.0
+    lag: int = 0
     until: str = "end"
     miss_rate: float = 0.0
     false_alarm_rate: float = 0.0

@@ -35,6 +35,7 @@ class Oracle(NamedTuple):
     refitted: Flags  # True at each n that ends a batch.
     batch: int
     batch_growth: float
+    lag: int
     until_found: int  # End with the batch that brings this many relevant records.
 
 
@@ -66,8 +67,9 @@ def screen(
             n_found += _reveal(oracle, progress, n, scores, has_model)
             n += 1
             stopped = progress.n_start < n < end and stop.should_stop(progress, n)
-        training.teach(progress, n_taught, n, signs)
-        n_taught = n
+        n_known = max(n - oracle.lag, min(n, progress.n_start))
+        training.teach(progress, n_taught, n_known, signs)
+        n_taught = n_known
         if n < n_records and _has_both_classes(signs):
             n_unconverged += not learner.refit(signs, scores)
             has_model = True

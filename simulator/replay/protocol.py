@@ -42,12 +42,15 @@ class Protocol:
     false_alarm_rate: float = 0.0  # The chance that the screener includes an irrelevant one.
     watch_model: bool = False  # Record `Progress.model_sums`, for rules that read the model.
     provenance: Provenance = field(default_factory=Provenance)  # For the rules.
+    lag: int = 0  # Each fit leaves out this many of the latest labels, but never the start's.
 
     def __post_init__(self) -> None:
         if self.batch < 1:
             raise ScreensimError(f"batch must be at least 1, not {self.batch}.")
         if not 0 <= self.batch_growth <= 10:
             raise ScreensimError(f"batch_growth must be from 0 to 10, not {self.batch_growth}.")
+        if self.lag < 0:
+            raise ScreensimError(f"lag cannot be negative, but is {self.lag}.")
         if self.until not in UNTIL:
             raise ScreensimError(f"until must be {' or '.join(UNTIL)}, not {self.until!r}.")
         for key in ("miss_rate", "false_alarm_rate"):

@@ -85,6 +85,7 @@ def replay(
         refitted=np.zeros(n_records + 1, np.bool_),
         batch=int(protocol.batch),
         batch_growth=float(protocol.batch_growth),
+        lag=int(protocol.lag),
         until_found=review.n_relevant if protocol.until == "last_relevant" else n_records + 1,
     )
     stop = start_rule(protocol.stop, truth, len(first), seed, protocol.provenance)

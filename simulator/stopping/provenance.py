@@ -15,7 +15,8 @@ from screensim.strategies.stopping.context import Provenance
 
 
 def provenance_of(method: str, extractor: Any, protocol: Protocol, review: Review) -> Provenance:
-    growth = protocol.batch_growth
+    growth = f" growing by {protocol.batch_growth:g}" if protocol.batch_growth else ""
+    lag = f" with a lag of {protocol.lag}" if protocol.lag else ""
     return Provenance(
         method=method,
         settings={
@@ -24,7 +25,7 @@ def provenance_of(method: str, extractor: Any, protocol: Protocol, review: Revie
             "query": describe(protocol.query or Certainty()),
             "outliers": describe(protocol.outliers),
             "start": _describe_start(protocol, review),
-            "batch": f"{protocol.batch}" + (f" growing by {growth:g}" if growth else ""),
+            "batch": f"{protocol.batch}{growth}{lag}",
             "mistakes": f"{protocol.miss_rate:g} missed, {protocol.false_alarm_rate:g} false",
         },
         review_id=review.titles_hash,

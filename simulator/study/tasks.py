@@ -23,7 +23,7 @@ from screensim.simulator.study.fingerprint import digest, fingerprint
 from screensim.strategies.learners.adapter import as_learner
 from screensim.strategies.space import FeatureViews
 
-_PROTOCOL_KEYS = ("start", "batch", "batch_growth", "until", "miss_rate", "false_alarm_rate")
+_PROTOCOL_KEYS = ("start", "batch", "batch_growth", "lag", "until", "miss_rate", "false_alarm_rate")
 _LIBRARIES = ("screensim", "numpy", "scipy", "scikit-learn", "numba")
 
 

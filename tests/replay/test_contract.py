@@ -15,6 +15,7 @@ from screensim.simulator.replay.protocol import Start
     "settings",
     [
         {"batch": 6, "batch_growth": 0.2},
+        {"batch": 2, "lag": 3},
         {"start": Start(relevant=0, irrelevant=0)},
         {"miss_rate": 0.2, "false_alarm_rate": 0.05},
         {"learner": MultinomialNB(), "batch": 10},

@@ -77,6 +77,15 @@ def test_a_rule_ends_the_replay_inside_a_batch_and_recall_counts_what_it_missed(
     assert np.isnan([metrics["loss"], metrics["screened_at_100"], metrics["wss_100"]]).all()
 
 
+@pytest.mark.parametrize("batch", [1, 4])
+def test_a_lagging_model_picks_without_the_latest_labels(run, spy, batch):
+    order = run(learner=spy, batch=batch, lag=3).order
+    for n, (signs, scores) in zip(range(2, 290, batch), spy.fits, strict=False):
+        assert set(np.flatnonzero(signs)) == set(order[: max(n - 3, 2)])
+        assert scores[order[n]] == scores[order[n:]].max()
+    assert np.array_equal(run(batch=batch, lag=3).order, order)
+
+
 def test_batches_grow_by_a_tenth_rounded_up(run):
     sizes = np.diff(run(batch_growth=0.1).batch_ends)
     assert sizes[:13].tolist() == [1, 2, 3, 4, 5, 6, 7, 8, 9, 10, 11, 13, 15]
