@@ -7,6 +7,7 @@ from typing import Any
 _MODULES = {
     "BalancedSVM": "learners.balanced",
     "CostSVM": "learners.cost",
+    "NaiveBayes": "learners.naive_bayes",
     "PerfSVM": "learners.perf",
     "RelRank": "learners.relrank",
     "TransductiveSVM": "learners.transductive",

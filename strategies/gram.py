@@ -188,7 +188,12 @@ def _compute_row(space: Space, record: Index, out: Floats32) -> None:
         out[other] = 0
     out[record] = space.private[record]
     start, end = space.record_starts[record], space.record_starts[record + 1]
-    terms, amounts = space.record_terms[start:end], space.record_values[start:end]
+    add_columns(space, space.record_terms[start:end], space.record_values[start:end], out)
+
+
+@inner_kernel
+def add_columns(space: Space, terms: Ints32, amounts: Floats32, out: Floats32) -> None:
+    """out += Σ amounts[k]·X[:, terms[k]], for rising `terms`."""
     n_frequent, split = len(space.frequent), 0
     while split < len(terms) and terms[split] < n_frequent:
         split += 1

@@ -25,6 +25,7 @@ class FeatureViews:
         self.n_records: int = matrices[0].shape[0]
         self._is_whole = worth_gram and self.n_records <= MAX_GRAM_RECORDS
         self._spaces: dict[int, Space] = {}
+        self._columns: Space | None = None
         self._lock = threading.Lock()
 
     def space(self, view: int = 0) -> Space:
@@ -37,10 +38,17 @@ class FeatureViews:
         own = _scratch(len(shared.weights))
         return shared._replace(**own, **({} if shared.is_whole else _row_cache(self.n_records)))
 
+    def columns(self) -> Space:
+        """The first view with every term that occurs, for a solver that needs no row of K."""
+        with self._lock:
+            if self._columns is None:
+                self._columns = _build_space(self.matrices[0], is_whole=False, min_records=1)
+        return self._columns
 
-def _build_space(matrix: Matrix, is_whole: bool) -> Space:
+
+def _build_space(matrix: Matrix, is_whole: bool, min_records: int = 2) -> Space:
     """Lay out a sparse or dense matrix, with its whole Gram matrix or none of it."""
-    by_term, diagonal, private = _shared_terms(matrix)
+    by_term, diagonal, private = _shared_terms(matrix, min_records)
     n_records, n_terms = by_term.shape
     by_record, starts = by_term.tocsr(), by_term.indptr
     n_frequent = np.count_nonzero(np.diff(starts) > _FREQUENT_SHARE * n_records)
@@ -90,8 +98,8 @@ def _row_cache(n_records: int) -> dict[str, Any]:
     }
 
 
-def _shared_terms(matrix: Matrix) -> tuple[sparse.csc_array, Floats32, Floats32]:
-    """The columns that several records have, commonest first, and Space's two diagonals."""
+def _shared_terms(matrix: Matrix, min_records: int) -> tuple[sparse.csc_array, Floats32, Floats32]:
+    """The columns that enough records have, commonest first, and Space's two diagonals."""
     rows = sparse.csr_array(matrix, dtype=np.float32)
     if not rows.has_canonical_format:  # SciPy lets a row list one column twice.
         rows = rows.copy()
@@ -100,7 +108,7 @@ def _shared_terms(matrix: Matrix) -> tuple[sparse.csc_array, Floats32, Floats32]
     row_starts, terms = rows.indptr.astype(np.int64), rows.indices.astype(np.int32, copy=False)
     counts = np.zeros(n_terms, np.int64)
     np.add.at(counts, terms, 1)
-    shared = np.flatnonzero(counts > 1)
+    shared = np.flatnonzero(counts >= min_records)
     shared = shared[np.argsort(-counts[shared], kind="stable")]
     starts = np.append(0, np.cumsum(counts[shared]))
     places = np.full(n_terms, -1, np.int64)

@@ -6,6 +6,7 @@ from screensim.simulator.features.lsa import Lsa
 from screensim.simulator.features.matrix_file import MatrixFile
 from screensim.simulator.features.terms import Tfidf, UniBi
 from screensim.simulator.features.word2vec import Word2Vec, similar_words
+from screensim.simulator.features.words import Words
 
 __all__ = [
     "Combined",
@@ -15,5 +16,6 @@ __all__ = [
     "Tfidf",
     "UniBi",
     "Word2Vec",
+    "Words",
     "similar_words",
 ]

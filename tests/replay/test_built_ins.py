@@ -9,11 +9,11 @@ from screensim.simulator.config.schema import SimulateConfig
 from screensim.simulator.features.stems import StemsAndTopics
 
 COMPOSER = Composer("simulate", SimulateConfig)
-OPTIONS = ["method=default", "method=elas_u4"] + [
+OPTIONS = ["method=default", "method=elas_u4", "method=elas_u3"] + [
     f"{group}={option}"
     for group in ("learner", "query", "outliers")
     for option in COMPOSER.options(group)
-    if option not in ("custom", "none")
+    if option not in ("custom", "none", "naive_bayes")  # The default features can be negative.
 ]
 # ASReview 3.0.8's loss under elas_u4, from the same start records.
 ASREVIEW = [
