@@ -8,7 +8,7 @@ from functools import cached_property
 import numpy as np
 import pandas as pd
 
-from screensim.arrays import Ints, Labels
+from screensim.arrays import Flags, Ints, Labels
 from screensim.errors import ScreensimError
 
 GROUPS = ("low", "mid", "high")
@@ -17,6 +17,22 @@ GROUP_CUTS = (0.065, 0.1325)
 
 def prevalence_group(prevalence: float, cuts: Sequence[float]) -> str:
     return GROUPS[sum(prevalence >= cut for cut in cuts)]
+
+
+@dataclass(frozen=True, eq=False)
+class Screening:
+    """A recorded order of screening. The arrays run along it."""
+
+    order: Ints  # The records' positions in the review.
+    turns: Ints  # Rising, and equal for records whose order among themselves is not known.
+    draws: Flags  # Decided one at a time: no start record, no import, no copy of the one before.
+    source: str  # Where the order came from, for messages.
+    marks_start: bool = False  # Whether the file tells which records were picked by hand.
+
+    @property
+    def n_start(self) -> int:
+        """The records before the first draw."""
+        return int(np.argmax(np.append(self.draws, True)))
 
 
 @dataclass(frozen=True, eq=False)
@@ -39,6 +55,7 @@ class Review:
     # The record that each of the file's rows went into, when duplicates were merged.
     merged_rows: Ints | None = field(default=None, repr=False)
     unmerged: "Review | None" = field(default=None, repr=False)  # As read, before that.
+    screening: Screening | None = field(default=None, repr=False)  # If the file records it.
 
     def __len__(self) -> int:
         return len(self.labels)
@@ -47,6 +64,16 @@ class Review:
     def origin(self) -> str:
         """How a message names the review."""
         return self.source or self.name
+
+    @property
+    def order(self) -> Ints | None:
+        """The screened records in the order of their first decision, if the file says."""
+        return self.screening.order if self.screening else None
+
+    @property
+    def draws(self) -> Flags | None:
+        """For each record of `order`, whether it was drawn from a ranking, one at a time."""
+        return self.screening.draws if self.screening else None
 
     @property
     def n_relevant(self) -> int:
@@ -95,6 +122,11 @@ class Review:
         if self.merged_rows is None:
             return np.arange(len(self))
         return np.unique(self.merged_rows, return_index=True)[1]
+
+    @property
+    def row_records(self) -> Ints:
+        """For each of the file's rows, the position here of its record."""
+        return np.arange(len(self)) if self.merged_rows is None else self.merged_rows
 
     def records_at(self, rows: Sequence[int]) -> list[int]:
         """The positions here of the file's records `rows`, counted from 0."""

@@ -23,12 +23,12 @@ _WIDTH = 100
 @dataclass
 class StopConfig(MethodConfig):
     order: str | None = None
-    n_start: int = 2  # The first records of the order, which were picked by hand.
+    n_start: int | None = None  # The first records, picked by hand: those marked, or else 2.
     rules: Any = field(default_factory=dict)
     target: float | None = None  # For every rule, in place of its own.
 
     def __post_init__(self) -> None:
-        if self.n_start < 0:
+        if (self.n_start or 0) < 0:
             raise ScreensimError(f"n_start cannot be negative, but is {self.n_start}.")
 
 
@@ -36,15 +36,15 @@ def run(argv: list[str]) -> int:
     settings = read_settings("stop", StopConfig, argv)
     config = settings.config
     from screensim.simulator.reading.load import load_review
-    from screensim.simulator.stopping.advice import advise, screening_order
+    from screensim.simulator.reading.recorded import decisions_so_far
+    from screensim.simulator.stopping.advice import advise
     from screensim.simulator.stopping.score import at_targets, reads_model, stored_progress
     from screensim.simulator.study.progress import on_compiling
 
     built = [build(f"rules.{key}", node) for key, node in config.rules.items()]
     rules = at_targets(built, [] if config.target is None else [config.target])
     review = load_review(config.review, **asdict(config.read))
-    rows, origin = screening_order(review, config.order)
-    n_start = min(config.n_start, len(rows))
+    review, rows, n_start, origin = decisions_so_far(review, config.order, config.n_start)
     progress = stored_progress(rows, review.labels[rows], None, len(review), n_start)
     provenance = Provenance()
     with on_compiling():
@@ -81,7 +81,7 @@ def _heading(review: "Review", progress: "Progress", origin: str, provenance: Pr
     lines = [
         f"{review.name}: {n:,} of {len(review):,} records screened ({n / len(review):.0%}), "
         f"{review.n_relevant:,} relevant, the last {run:,} irrelevant.",
-        f"Order: {origin}; the first {progress.n_start} taken as picked by hand (n_start).",
+        f"Order: {origin}.",
         f"Method: {method}.",
         *review.notes,
     ]

@@ -82,6 +82,11 @@ def find_column(table: pd.DataFrame, name: str) -> str:
     return found[0]
 
 
+def column_cells(table: pd.DataFrame, name: str) -> pd.Series:
+    """The trimmed text of the column that a user means by `name`."""
+    return table[find_column(table, name)].astype("string").fillna("").str.strip()
+
+
 def list_columns(columns: Iterable[str]) -> str:
     names = [repr(name[:40]) for name in columns if name.strip()]
     return f"The columns are {', '.join(names[:30])}{', …' if names[30:] else ''}."

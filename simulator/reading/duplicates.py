@@ -21,34 +21,38 @@ RIVALS = 20  # How many earlier records of the same title or DOI a record is com
 def handle_duplicates(review: Review, options: ReadOptions) -> Review:
     """Count the copies, and merge them if asked to."""
     first = first_copies(review)
-    kept, merged_rows = np.unique(first, return_inverse=True)
-    n_duplicates = len(review) - len(kept)
+    n_duplicates = len(review) - len(np.unique(first))
     if not n_duplicates:
         return review
-    relevant, irrelevant = (np.isin(kept, first[review.labels == label]) for label in (1, 0))
-    conflicts = relevant & irrelevant
-    note = f"Duplicates: {n_duplicates:,}, conflicting labels: {conflicts.sum():,}. "
+    n_conflicts = len(np.intersect1d(first[review.labels == 1], first[review.labels == 0]))
+    note = f"Duplicates: {n_duplicates:,}, conflicting labels: {n_conflicts:,}. "
     if options.duplicates == "keep":
         note += "All are kept; read.duplicates=merge merges them."
-        return replace(review, first_copies=first, notes=(*review.notes, note))
+    else:
+        note += f"Merged, by read.disagreement={options.disagreement}."
+        review = merge_copies(review, first, options.disagreement)
+    return replace(review, first_copies=first, notes=(*review.notes, note))
 
+
+def merge_copies(review: Review, first: Ints, disagreement: str = "include") -> Review:
+    """One record, with the longest abstract, for all those that have the same first copy."""
+    kept, records = np.unique(first, return_inverse=True)
+    relevant, irrelevant = (np.isin(kept, first[review.labels == label]) for label in (1, 0))
     labels = np.select(
-        [conflicts, relevant, irrelevant], [POLICIES[options.disagreement], 1, 0], -1
+        [relevant & irrelevant, relevant, irrelevant], [POLICIES[disagreement], 1, 0], -1
     )
     abstracts = [""] * len(kept)
-    for record, abstract in zip(merged_rows, review.abstracts, strict=True):
+    for record, abstract in zip(records, review.abstracts, strict=True):
         abstracts[record] = max(abstracts[record], abstract, key=len)
-    note += f"Merged, by read.disagreement={options.disagreement}."
     return replace(
         review,
         titles=[review.titles[row] for row in kept],
         abstracts=abstracts,
         labels=labels.astype(np.int8),
         table=review.table.iloc[kept].reset_index(drop=True),
-        notes=(*review.notes, note),
-        first_copies=first,
-        merged_rows=merged_rows,
-        unmerged=review,
+        merged_rows=records if review.merged_rows is None else records[review.merged_rows],
+        unmerged=review.unmerged or review,
+        screening=None,
     )
 
 

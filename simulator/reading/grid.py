@@ -69,6 +69,17 @@ def table_from_records(records: Sequence[dict[str, str]]) -> pd.DataFrame:
     return pd.DataFrame(columns, pd.RangeIndex(1, len(records) + 1, name="record"), dtype=object)
 
 
+def table_from_frame(frame: pd.DataFrame) -> pd.DataFrame:
+    check_shape(*frame.shape)
+    if any(name is not None and name not in frame.columns for name in frame.index.names):
+        frame = frame.reset_index(allow_duplicates=True)
+    columns = {
+        name: [cell_text(cell) for cell in frame.iloc[:, position].tolist()]
+        for position, name in enumerate(unique_names(frame.columns))
+    }
+    return pd.DataFrame(columns, pd.RangeIndex(len(frame), name="position"), dtype=object)
+
+
 def without_blanks(rows: NumberedRows) -> Iterator[tuple[int, list[str]]]:
     return ((number, row) for number, row in rows if any(map(str.strip, row)))
 

@@ -42,6 +42,8 @@ def read_labels(table: pd.DataFrame, options: ReadOptions, notes: list[str]) -> 
             columns.ABSTRACT_LABELS,
         )
     )
+    if own:
+        final, plain = [], []
     if options.stage == "abstract" and abstract:
         return _agreed(table, abstract, notes), abstract[0]
     if options.stage == "abstract" and final and not own + plain:

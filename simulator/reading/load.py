@@ -1,7 +1,5 @@
 """Reading one review, from wherever it is."""
 
-from collections.abc import Iterator
-from contextlib import contextmanager
 from dataclasses import replace
 from pathlib import Path
 from typing import Any
@@ -13,9 +11,17 @@ from screensim.simulator.reading.downloads import cohen_file, synergy_folder
 from screensim.simulator.reading.duplicates import handle_duplicates
 from screensim.simulator.reading.formats import read_table, table_from_frame
 from screensim.simulator.reading.lists import label_by_files
+from screensim.simulator.reading.messages import naming
 from screensim.simulator.reading.options import ReadOptions
+from screensim.simulator.reading.order import with_order
 from screensim.simulator.reading.records import review_from_table
-from screensim.simulator.reading.sources import Spec, find_reviews, review_name, split_source
+from screensim.simulator.reading.sources import (
+    Spec,
+    find_reviews,
+    is_synergy_folder,
+    review_name,
+    split_source,
+)
 from screensim.simulator.review import Review
 
 
@@ -44,7 +50,7 @@ def load_review(source: Spec | pd.DataFrame | None = None, **options: Any) -> Re
         review = label_by_files(base, settings, lambda path: _read(path, unlabelled))
     else:
         review = _read(source, settings)
-    return handle_duplicates(review, settings)
+    return with_order(handle_duplicates(review, settings))
 
 
 def _only_source(spec: Spec) -> str:
@@ -57,7 +63,7 @@ def _only_source(spec: Spec) -> str:
 def _read(source: str | pd.DataFrame, options: ReadOptions) -> Review:
     notes: list[str] = []
     if isinstance(source, pd.DataFrame):
-        with _naming("DataFrame"):
+        with naming("DataFrame"):
             table = table_from_frame(source)
             return review_from_table(table, "dataframe", "DataFrame", options, notes)
     collection, name = split_source(source)
@@ -65,17 +71,7 @@ def _read(source: str | pd.DataFrame, options: ReadOptions) -> Review:
         path = cohen_file(name) if collection == "cohen" else synergy_folder() / name
     else:
         path = Path(source)
-    with _naming(source):
+    with naming(source):
         table = read_table(path, options, notes)
         review = review_from_table(table, review_name(source), source, options, notes)
-    return replace(review, abstracts_restricted=path.is_dir())
-
-
-@contextmanager
-def _naming(source: str) -> Iterator[None]:
-    try:
-        yield
-    except ScreensimError as error:
-        raise type(error)(f"{source}: {error}") from None
-    except MemoryError:
-        raise ScreensimError(f"{source}: there is not enough memory to read it.") from None
+    return replace(review, abstracts_restricted=is_synergy_folder(path))

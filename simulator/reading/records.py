@@ -9,6 +9,7 @@ from screensim.errors import ScreensimError
 from screensim.simulator.reading import columns
 from screensim.simulator.reading.labels import read_labels
 from screensim.simulator.reading.options import ReadOptions
+from screensim.simulator.reading.votes import with_asreview_fields
 from screensim.simulator.review import Review
 
 TOTAL = re.compile(r"\s*(grand |sub)?(totals?|sum)\W*(\d*|records\W*\d*)\s*", re.IGNORECASE)
@@ -48,6 +49,8 @@ def review_from_table(
             f" {table.index.name} {table.index[textless[0]]}."
         )
     labels, label_source = read_labels(table, options, notes)
+    if label_source == "ASReview notes":
+        table = with_asreview_fields(table)
     return Review(
         name,
         titles,

@@ -10,7 +10,8 @@ from screensim.errors import ScreensimError
 from screensim.simulator.reading import downloads
 
 ENDINGS = frozenset(
-    ".csv .tsv .tab .txt .xlsx .xlsm .xlsb .xls .ods .parquet .ris .nbib .ciw .enw .gz".split()  # noqa: SIM905
+    ".csv .tsv .tab .txt .xlsx .xlsm .xlsb .xls .ods .parquet .ris .nbib .ciw .enw .gz"  # noqa: SIM905
+    " .asreview .zip".split()
 )
 DEMO_REVIEWS = {  # name: (records, share relevant)
     "synthetic_low_1": (1200, 0.02),
@@ -24,6 +25,7 @@ DEMO_REVIEWS = {  # name: (records, share relevant)
     "synthetic_high_3": (350, 0.26),
 }
 COLLECTIONS = ("demo", "cohen", "synergy")
+RAYYAN_LOG = "customizations_log.csv"
 Spec = str | os.PathLike[str]
 
 
@@ -38,7 +40,7 @@ def find_reviews(spec: Spec | Iterable[Spec]) -> list[str]:
     if collection:
         return [f"{collection}:{name}" for name in _members(collection, pattern or "*")]
     if os.path.exists(text):  # noqa: PTH110 (Path raises on a name that is too long)
-        if not Path(text).is_dir() or is_synergy_folder(Path(text)):
+        if not Path(text).is_dir() or _is_one_review(Path(text)):
             return [text]
         if found := _reviews_among(Path(text).iterdir()):
             return found
@@ -75,14 +77,33 @@ def is_synergy_folder(path: Path) -> bool:
     )
 
 
+def holds_records(name: str) -> bool:
+    """Whether a file of this name, in a folder or an archive, is taken for records."""
+    path = Path(name.lower())
+    return (
+        path.suffix in ENDINGS
+        and not path.name.startswith((".", "~$"))  # Hidden files, and Excel's lock files.
+        and not path.name.startswith(Path(RAYYAN_LOG).stem)
+        and path.name not in ("readme.txt", "license.txt", "licence.txt", "citation.txt")
+    )
+
+
+def files_of_records(folder: Path) -> list[Path]:
+    return [path for path in folder.iterdir() if path.is_file() and holds_records(path.name)]
+
+
 def _reviews_among(paths: Iterable[Path]) -> list[str]:
     return sorted(
         str(path)
         for path in paths
-        if not path.name.startswith((".", "~$"))  # Hidden files, and Excel's lock files.
-        and path.name.lower() not in ("readme.txt", "license.txt", "licence.txt", "citation.txt")
-        and (is_synergy_folder(path) if path.is_dir() else path.suffix.lower() in ENDINGS)
+        if (_is_one_review(path) if path.is_dir() else holds_records(path.name))
     )
+
+
+def _is_one_review(folder: Path) -> bool:
+    if is_synergy_folder(folder):
+        return True
+    return (folder / RAYYAN_LOG).is_file() and len(files_of_records(folder)) == 1
 
 
 def _members(collection: str, pattern: str) -> list[str]:

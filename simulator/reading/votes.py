@@ -14,6 +14,7 @@ from screensim.simulator.reading.options import POLICIES, ReadOptions
 
 NOTE_COLUMN = re.compile(r"note|comment|tag|keyword|^(n1|rn|kw|no|extra|[uc]\d)$")
 ASREVIEW = re.compile(r"ASReview_(relevant|irrelevant|not_seen)")
+ASREVIEW_FIELD = re.compile(r'(asreview_(?:time|group_id|prior|user_name)): *"?([^";|<]*)')
 RAYYAN = re.compile(r'RAYYAN-INCLUSION:\s*(\{(?:"(?:[^"\\]|\\.)*"|[^"}])*\})?')
 RAYYAN_VOTE = re.compile(r'(?:=>|"\s*:)\s*"?([^",}]*)')
 MEANINGS = {
@@ -38,6 +39,19 @@ def labels_from_tools(
         votes = [_rayyan_votes(text, options.stage) for text in texts]
         return _decide(votes, table.index, options, notes), "RAYYAN-INCLUSION"
     return None
+
+
+def with_asreview_fields(table: pd.DataFrame) -> pd.DataFrame:
+    """The table with a column for each field that ASReview writes into a RIS record's notes."""
+    texts = _note_texts(table)
+    fields = [dict(ASREVIEW_FIELD.findall(html.unescape(text))) for text in texts]
+    names = dict.fromkeys(name for found in fields for name in found if name not in table)
+    return table.assign(**{name: [found.get(name, "") for found in fields] for name in names})
+
+
+def _note_texts(table: pd.DataFrame) -> list[str]:
+    names = [name for name in table if NOTE_COLUMN.search(name_key(name))]
+    return [" ".join(cells) for cells in zip(*(table[n].to_numpy() for n in names), strict=True)]
 
 
 def _rayyan_votes(note: str, stage: str) -> list[str]:

@@ -76,8 +76,6 @@ def _prepared(path: Path) -> io.BufferedIOBase:
             return path.open("rb")
     with zipfile.ZipFile(path) as archive:
         names = archive.namelist()
-        if "content.xml" not in names and not any(name.startswith("xl/") for name in names):
-            raise ScreensimError("it is a zip archive or a document, not a workbook. Unpack it.")
         limits.check_size(sum(member.file_size for member in archive.infolist()))
         sheets = [name for name in names if "worksheets/" in name and name.endswith(".xml")]
         with_errors = [name for name in sheets if _scan_sheet(archive, name)]

@@ -7,13 +7,12 @@ import pandas as pd
 
 from screensim.arrays import Floats32, Ints
 from screensim.errors import ScreensimError, UnsuitableReview
-from screensim.simulator.reading.columns import find_column
+from screensim.simulator.reading.messages import naming
+from screensim.simulator.reading.order import marks
+from screensim.simulator.reading.recorded import whole_order
 from screensim.simulator.replay.protocol import Protocol, Start
 from screensim.simulator.review import Review
 from screensim.strategies.queries import Recorded
-
-_MARKED = ("1", "1.0", "yes", "true", "x")
-_UNMARKED = ("", "0", "0.0", "no", "false")
 
 
 def check_review(review: Review, protocol: Protocol) -> None:
@@ -43,8 +42,11 @@ def start_records(review: Review, protocol: Protocol, rng: np.random.Generator) 
         return np.array(review.records_at(start.records), np.int64)
     if start.column is not None:
         return _marked_rows(review, start.column)
-    if start.keywords is not None or isinstance(protocol.query, Recorded):
+    if start.keywords is not None:
         return np.empty(0, np.int64)
+    if isinstance(protocol.query, Recorded):
+        screening = whole_order(review, protocol.query.column)
+        return screening.order[: screening.n_start]
     return _draw(review, start, rng)
 
 
@@ -62,29 +64,8 @@ def keyword_priorities(review: Review, keywords: str) -> Floats32:
 
 
 def recorded_order(review: Review, column: str | None) -> Ints:
-    """The screened rows in the order of screening: by `column`, or as the file lists them."""
-    rows = np.flatnonzero(review.labels >= 0)
-    if column is None:
-        labels = review.labels[rows]
-        if np.count_nonzero(np.diff(labels)) == 1 and np.bincount(labels).min() > 1:
-            raise ScreensimError(
-                f"{review.origin}: the rows are sorted by label, so they are not in screening "
-                "order. Name the column that holds the order."
-            )
-        return rows
-    texts = _column(review, column).iloc[rows]
-    keys = pd.to_numeric(texts, errors="coerce")
-    if keys.isna().all():
-        keys = pd.to_datetime(texts, errors="coerce", format="ISO8601", utc=True)
-    if keys.isna().any():
-        row = rows[keys.isna().argmax()]
-        raise ScreensimError(
-            f"{review.origin}: column {column!r} must give every screened record a number or an "
-            f"ISO time, but row {row} has {texts[keys.isna()].iloc[0]!r}."
-        )
-    # A fixed shuffle orders ties, since the file's own order may follow the labels.
-    shuffle = np.random.default_rng(0).permutation(len(rows))
-    return rows[np.lexsort((shuffle, keys.rank().to_numpy()))]
+    """Every record, in the order that `query=recorded` follows."""
+    return whole_order(review, column).order
 
 
 def _draw(review: Review, start: Start, rng: np.random.Generator) -> Ints:
@@ -104,21 +85,8 @@ def _draw(review: Review, start: Start, rng: np.random.Generator) -> Ints:
 
 
 def _marked_rows(review: Review, column: str) -> Ints:
-    marks = _column(review, column).str.lower()
-    unclear = np.flatnonzero(~marks.isin(_MARKED + _UNMARKED))
-    if len(unclear):
-        raise ScreensimError(
-            f"{review.origin}: row {unclear[0]} of column {column!r} has "
-            f"{marks.iloc[unclear[0]]!r}. Mark start records with 1, and the others 0 or blank."
-        )
-    if not marks.isin(_MARKED).any():
-        raise ScreensimError(f"{review.origin}: column {column!r} marks no start record.")
-    return np.flatnonzero(marks.isin(_MARKED))
-
-
-def _column(review: Review, column: str) -> pd.Series:
-    try:
-        column = find_column(review.table, column)
-    except ScreensimError as error:
-        raise ScreensimError(f"{review.origin}: {error}") from None
-    return review.table[column].astype("string").fillna("").str.strip()
+    with naming(review.origin):
+        marked = marks((review.unmerged or review).table, column)
+        if not marked.any():
+            raise ScreensimError(f"column {column!r} marks no start record.")
+    return np.unique(review.row_records[marked])

@@ -5,13 +5,8 @@ from dataclasses import dataclass, replace
 from typing import Any
 
 import numpy as np
-import pandas as pd
 
-from screensim.arrays import Ints
-from screensim.errors import ScreensimError
-from screensim.simulator.reading.columns import find_column, list_columns
 from screensim.simulator.replay.rules import rule_context
-from screensim.simulator.replay.start import recorded_order
 from screensim.simulator.review import Review
 from screensim.simulator.stopping.score import first_stop, remarks
 from screensim.strategies.progress import Progress, empty_progress
@@ -19,9 +14,6 @@ from screensim.strategies.space import FeatureViews
 from screensim.strategies.stopping.base import Rule
 from screensim.strategies.stopping.context import Provenance, RuleDoesNotApply
 from screensim.strategies.stopping.model_sums import summarise_model
-
-ROWS = "rows"
-_ASREVIEW_TIME = "asreview_time"
 
 
 @dataclass(frozen=True)
@@ -32,43 +24,6 @@ class Advice:
     never: bool = False  # It would not fire before the end.
     first_fired: int | None = None
     note: str = ""
-
-
-def screening_order(review: Review, order: str | None) -> tuple[Ints, str]:
-    """The screened rows in order, and a description of where that order came from."""
-    name = review.origin
-    if review.n_unscreened == len(review):
-        raise ScreensimError(f"{name}: no record has been screened yet.")
-    if not review.n_unscreened:
-        raise ScreensimError(
-            f"{name}: every record has a label. The rules need the unscreened records too, so "
-            "export those as well. For a finished review, use `screensim simulate query=recorded`."
-        )
-    if order is None and _ASREVIEW_TIME not in review.table:
-        raise ScreensimError(
-            f"{name} does not say in which order it was screened. Give order=COLUMN for a column "
-            f"of positions or times, or order={ROWS} if the screened records come first, in "
-            f"order. {list_columns(review.table.columns)}"
-        )
-    if order == ROWS:
-        rows = recorded_order(review, None)
-        if rows[-1] >= len(rows):
-            raise ScreensimError(
-                f"{name}: an unscreened record comes before a screened one, so the rows are not "
-                "in screening order. Name the column that holds the order."
-            )
-        return rows, "the file's rows"
-    rows = recorded_order(review, order or _ASREVIEW_TIME)
-    column = find_column(review.table, order or _ASREVIEW_TIME)
-    turns = pd.factorize(review.table[column].iloc[rows].astype(str).str.strip())[0]
-    n_turns = int(turns.max()) + 1
-    if n_turns <= 2 < len(rows):
-        raise ScreensimError(
-            f"{name}: column {column!r} gives no order, as it has at most two different values."
-        )
-    # Among records that share a time, only relevant-last cannot lengthen the present run.
-    ties = ", relevant records last among ties" if n_turns < len(rows) else ""
-    return rows[np.lexsort((review.labels[rows], turns))], f"column {column!r}{ties}"
 
 
 def with_model_sums(progress: Progress, n: int, learner: Any, views: FeatureViews) -> Progress:
@@ -90,6 +45,8 @@ def advise(rule: Rule, review: Review, progress: Progress, provenance: Provenanc
     provenance = replace(provenance, in_progress=True, merged_rows=review.merged_rows)
     context = rule_context(rule, review.labels, progress.n_start, 0, provenance)
     try:
+        if progress.n_start == n:
+            raise RuleDoesNotApply("no decision so far was a draw")
         if rule.reads_model and not len(progress.model_sums):
             raise RuleDoesNotApply("it needs to be told which method made the order")
         first = first_stop(rule.start(context), progress, 0, n)

@@ -47,7 +47,7 @@ BAD = [
     ("<!DOCTYPE html>\n<title>Sign in</title>", "web page"),
     ("@article{a,\ntitle = {A}}", "BibTeX"),
     ("Dear colleague,\nhere it is.", "nor a table"),
-    (zipped("articles.csv"), "Unpack"),
+    (zipped("word/document.xml"), "Unpack"),
     (CSV[:-6], "ends inside quotes"),
     (CSV[:-3], "cut short: row 21"),
     (CSV[: CSV.rindex("é".encode()) + 1], "cut short"),
