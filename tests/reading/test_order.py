@@ -79,7 +79,7 @@ def test_copies_that_one_click_labelled_count_once(grouped, duplicates):
     table = pd.concat([table] * 3).drop(columns=[] if grouped else "asreview_group_id")
     review, order, n_start, _ = decisions_so_far(load_review(table, duplicates=duplicates), None)
     assert review.labels[order[n_start:]].tolist() == MIXED[2:]
-    assert len(review) == (17 if grouped or duplicates == "merge" else 51)
+    assert len(review) == (17 if grouped or duplicates == "merge" else 12 + 3 * 5)
 
 
 def test_any_copy_of_a_merged_record_may_hold_its_place_or_its_start_mark():
