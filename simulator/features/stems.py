@@ -11,7 +11,7 @@ from screensim.arrays import Floats32
 from screensim.errors import ScreensimError
 from screensim.simulator.features.base import Extractor, Texts, unit_vectors
 from screensim.simulator.features.terms import Tfidf
-from screensim.simulator.features.tokens import count_pairs, count_words, tokenise
+from screensim.simulator.features.tokens import character_pairs, count_pairs, count_words, tokenise
 
 _TOPIC_EMPHASIS = 1.5  # The broad topics place the records that share few terms with any seen.
 
@@ -37,7 +37,7 @@ class StemsAndTopics(Extractor):
             raise ScreensimError("features.dimensions must be a whole number above 0.")
 
     def extract(self, titles: Texts, abstracts: Texts) -> sparse.csr_array:
-        stems = tokenise(titles, abstracts).mapped(Stemmer("english", 0).stemWord)
+        stems = tokenise(*character_pairs(titles, abstracts)).mapped(Stemmer("english", 0).stemWord)
         words = count_words(stems)
         terms = sparse.hstack([words, count_pairs(stems)], format="csr")
         blocks = [

@@ -16,6 +16,16 @@ _WIDE_SEPARATORS = re.compile(r"[^\x00-\x7f\w]")
 _BLANK_SEPARATORS = bytes(
     byte if byte > 127 or re.match(r"\w", chr(byte)) else ord(" ") for byte in range(256)
 )
+# Thai and Lao, Burmese, Khmer, kana, and Chinese characters.
+_UNSPACED = re.compile(
+    "[\u0e01-\u0e4e\u0e81-\u0ece\u1000-\u103f\u1780-\u17d3\u3005\u3041-\u30fa\u30fc-\u30ff"
+    "\u3400-\u9fff\uf900-\ufaff\uff66-\uff9f\U00020000-\U0003134f]+"
+)
+# Their vowel signs are no letters to `\w`, so rare Chinese characters stand in for them.
+_SIGNS_AS_LETTERS = {
+    code: 0x20000 + code for code in range(0xE00, 0x3100) if not chr(code).isalnum()
+}
+_UNSPACED_SHARE = 0.2  # Of a text. Less is a name, or a garbled sign, in some other language.
 _LARGEST_KEY = np.iinfo(np.int64).max
 
 
@@ -69,6 +79,25 @@ def tokenise(titles: Sequence[str], abstracts: Sequence[str]) -> Tokens:
     new_ids = np.cumsum(is_word, dtype=np.int32) - 1
     words = [word for word in tokens.words if len(word) > 1]
     return replace(tokens, words=words, ids=new_ids[tokens.ids])
+
+
+def character_pairs(titles: Sequence[str], abstracts: Sequence[str]) -> Sequence[Sequence[str]]:
+    """The titles and abstracts, with scripts that have no spaces written as overlapping pairs.
+
+    A review's only such record has none to share them with, and is left as it is.
+    """
+    paired = [[t if t.isascii() else _paired(t) for t in texts] for texts in (titles, abstracts)]
+    records = zip(zip(*paired, strict=True), zip(titles, abstracts, strict=True), strict=True)
+    return paired if sum(new != old for new, old in records) > 1 else (titles, abstracts)
+
+
+def _paired(text: str) -> str:
+    def pairs(run: re.Match[str]) -> str:
+        letters = run[0].translate(_SIGNS_AS_LETTERS)
+        return f" {' '.join(map(str.__add__, letters, letters[1:]))} "
+
+    is_unspaced = sum(map(len, _UNSPACED.findall(text))) >= _UNSPACED_SHARE * len(text)
+    return _UNSPACED.sub(pairs, text) if is_unspaced else text
 
 
 def _blank_separators(text: str) -> bytes:
