@@ -2,6 +2,7 @@
 
 import atexit
 import gc
+import os
 import sys
 from importlib import import_module
 
@@ -36,7 +37,22 @@ def main(argv: list[str] | None = None) -> int:
         gc.set_threshold(200_000)
         atexit.register(gc.freeze)
         argv = sys.argv[1:]
-    command, *arguments = argv or ["--help"]
+    try:
+        status = _run(*argv or ["--help"])
+        sys.stdout.flush()
+        return status
+    except BrokenPipeError:  # The reader, such as `head`, has seen enough.
+        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())  # Python flushes at exit.
+        return 141
+    except (ScreensimError, OSError) as error:
+        print(f"Error: {error}", file=sys.stderr)
+        return 1
+    except KeyboardInterrupt as interrupt:
+        print(f"\nInterrupted. {interrupt}", file=sys.stderr)
+        return 130
+
+
+def _run(command: str, *arguments: str) -> int:
     if command in ("-h", "--help"):
         lines = [f"  {name:<10} {job}" for name, job in COMMANDS.items()]
         print(USAGE.format(commands="\n".join(lines)))
@@ -44,13 +60,6 @@ def main(argv: list[str] | None = None) -> int:
     if command == "--version":
         print("screensim", import_module("importlib.metadata").version("screensim"))
         return 0
-    try:
-        if command not in COMMANDS:
-            raise ScreensimError(f"No command '{command}'. Choose from {', '.join(COMMANDS)}.")
-        return int(import_module(f"{__package__}.{command}").run(arguments))
-    except (ScreensimError, OSError) as error:
-        print(f"Error: {error}", file=sys.stderr)
-        return 1
-    except KeyboardInterrupt as interrupt:
-        print(f"\nInterrupted. {interrupt}", file=sys.stderr)
-        return 130
+    if command not in COMMANDS:
+        raise ScreensimError(f"No command '{command}'. Choose from {', '.join(COMMANDS)}.")
+    return int(import_module(f"{__package__}.{command}").run(list(arguments)))

@@ -1,4 +1,7 @@
 import csv
+import os
+import subprocess
+import sys
 
 import pandas as pd
 from hypothesis import given
@@ -47,3 +50,11 @@ def test_inspect_shows_each_file_and_fails_if_one_does(write, capsys):
     assert "record 1 repeats 0" in out
     assert run([str(good)]) == 0
     assert "No labels found" in capsys.readouterr().out
+
+
+def test_a_closed_pipe_is_no_error(write):
+    reader, writer = os.pipe()
+    os.close(reader)
+    command = [sys.executable, "-P", "-m", "screensim", "inspect", write("title\nA\n")]
+    assert subprocess.run(command, stdout=writer, stderr=subprocess.PIPE).stderr == b""
+    os.close(writer)
