@@ -12,6 +12,7 @@ from screensim.arrays import Flags, Ints, Labels
 from screensim.errors import ScreensimError
 
 GROUPS = ("low", "mid", "high")
+NO_LABELS = "No labels found."
 GROUP_CUTS = (0.065, 0.1325)
 
 
@@ -100,12 +101,18 @@ class Review:
     def group(self, cuts: tuple[float, float] = GROUP_CUTS) -> str:
         return prevalence_group(self.prevalence, cuts)
 
+    @property
+    def label_advice(self) -> str:
+        """Where the reader thinks that the labels may be, if it found none."""
+        return next((note for note in self.notes if NO_LABELS in note), "")
+
     def require_finished(self, purpose: str, instead: str) -> None:
         """Raise unless every record is labelled and both classes occur."""
         if self.n_unscreened:
             raise ScreensimError(
                 f"{self.origin}: {self.n_unscreened} of {len(self)} records are unscreened, and "
-                f"{purpose} needs every label. For a review in progress, use {instead}."
+                f"{purpose} needs every label. "
+                + (self.label_advice or f"For a review in progress, use {instead}.")
             )
         if self.n_relevant in (0, len(self)):
             missing = "irrelevant" if self.n_relevant else "relevant"

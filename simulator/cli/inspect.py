@@ -1,24 +1,31 @@
 """`screensim inspect`: show what was read from each file."""
 
 import argparse
+import re
 import sys
 from typing import TYPE_CHECKING, Any
 
 from screensim.errors import ScreensimError
 from screensim.simulator.reading.options import ReadOptions
-from screensim.simulator.reading.sources import find_reviews
+from screensim.simulator.reading.sources import check_one_list, find_reviews
 
 if TYPE_CHECKING:
     from screensim.simulator.review import Review
 
 OPTIONS = """options, written as for the other commands:
   read.title=, read.abstract=, read.label=  columns, where they cannot be told
+  read.label=[A,B]                          several screeners' columns
+  read.relevant=[..], read.irrelevant=[..], read.skip=[..]
+                                            what the label column's values mean
+  read.others=irrelevant|unscreened         every other value, blanks included
   read.stage=final|abstract                 which labels, of a file that has both
   read.disagreement=, read.maybe=           include (the default), exclude or unscreened
   read.duplicates=keep|merge
+  read.join=true                            all the files and their sheets are one review
   read.included=, read.excluded=, read.excluded_full_text=
                                             files that label the records in them
-  read.sheet=, read.encoding="""
+  read.sheet=, read.included_sheet=, read.excluded_sheet=, read.encoding="""
+ITEM = re.compile(r"""\s*(?:"([^"]*)"|'([^']*)'|([^,]*?))\s*(?:,|$)""")
 SHOWN_DUPLICATES = 5
 
 
@@ -36,11 +43,15 @@ def run(argv: list[str]) -> int:
     from screensim.simulator.reading.load import load_review
 
     status = 0
-    pending: list[str | None] = list(specs) or [None]
+    pending: list[Any] = list(specs) or [None]
+    if (settings := ReadOptions.from_keywords(options)).join:
+        pending = [specs or None]
+    elif settings.labels_by_file:
+        check_one_list(find_reviews(specs), settings)
     while pending:
         spec = pending.pop(0)
         try:
-            if spec is not None and (sources := find_reviews(spec)) != [spec]:
+            if isinstance(spec, str) and (sources := find_reviews(spec)) != [spec]:
                 pending[:0] = sources
                 continue
             print(describe(load_review(spec, **options), arguments.duplicates), end="\n\n")
@@ -63,6 +74,7 @@ def describe(review: "Review", all_duplicates: bool = False) -> str:
         "titles from": title or "-",
         "abstracts from": abstract or "-",
         "labels from": review.label_source or "-",
+        "order from": _order(review),
         "first title": review.titles[0][:70],
     }
     lines = [review.source, *(f"  {name:<18} {value}" for name, value in facts.items())]
@@ -83,13 +95,28 @@ def _split_words(words: list[str]) -> tuple[list[str], dict[str, Any]]:
     for word in words:
         key, equals, value = word.partition("=")
         if equals and key.startswith("read."):
-            is_list = value.startswith("[") and value.endswith("]")
-            items = [item.strip(" '\"") for item in value[1:-1].split(",")]
-            options[key.removeprefix("read.")] = items if is_list else value
+            options[key.removeprefix("read.")] = _value(key, value)
         else:
             specs.append(word.removeprefix("review="))
-    ReadOptions.from_keywords(options)  # A wrong option is one error, not one for each file.
     return specs, options
+
+
+def _value(key: str, text: str) -> Any:
+    """A list in brackets, or a text. Either may be quoted, as for Hydra."""
+    if key == "read.join":
+        return {"true": True, "false": False}.get(text.lower(), text)
+    if text.startswith("[") and text.endswith("]"):
+        items = (found for found in ITEM.finditer(text[1:-1]) if found[0].strip(", "))
+        return ["".join(found.groups("")) for found in items]
+    if len(text) > 1 and text[0] == text[-1] and text[0] in "'\"":
+        return text[1:-1]
+    return None if text == "null" else text
+
+
+def _order(review: "Review") -> str:
+    if not (screening := review.screening):
+        return "-"
+    return f"{screening.source}: {len(screening.order):,} records, {screening.draws.sum():,} draws"
 
 
 def _printable(line: str) -> str:

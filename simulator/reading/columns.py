@@ -7,7 +7,7 @@ from collections.abc import Iterable, Sequence
 import pandas as pd
 
 from screensim.errors import ScreensimError
-from screensim.simulator.reading.options import ReadOptions
+from screensim.simulator.reading.options import ReadOptions, listed
 
 
 def _letters(name: str) -> str:
@@ -52,6 +52,7 @@ PLAIN_LABELS = _keys(
     "label, relevant, is relevant, decision, screening decision, inclusion decision"
 )
 LABELS = ASREVIEW_LABELS + FINAL_LABELS + PLAIN_LABELS + ABSTRACT_LABELS
+ABSTRACKR_ID = "(internal) id"
 SURE_HEADER = 3  # The score of a row that names the title and another column.
 
 
@@ -63,23 +64,33 @@ def name_key(name: object) -> str:
     return _letters(re.sub(r"(?<=\w)\s*\(.*\)\s*$|\.\d+$", "", text, flags=re.DOTALL))
 
 
-def columns_named(table: pd.DataFrame, keys: Iterable[str]) -> list[str]:
+def columns_named(table: pd.DataFrame, keys: Iterable[str], empty_too: bool = False) -> list[str]:
     """The columns that have one of these keys and are not empty, in the order of the keys."""
     # "Abstract" goes before "Abstract (Y/N)".
     own = {column: name_key(column) for column in sorted(table.columns, key=len)}
     found = [column for key in keys for column in own if own[column] == key]
-    return [column for column in found if any(cell.strip() for cell in table[column].to_numpy())]
+    return [name for name in found if empty_too or any(map(str.strip, table[name].to_numpy()))]
 
 
 def find_column(table: pd.DataFrame, name: str) -> str:
     """The column that a user means by `name`, whatever its case or spacing."""
-    if str(name) in table.columns:
-        return str(name)
-    found = [column for column in table.columns if name_key(column) == name_key(name)]
+    found = _matches(table, str(name))
     if len(found) != 1:
         problem = "several columns are" if found else "no column is"
         raise ScreensimError(f"{problem} called {name!r}. {list_columns(found or table.columns)}")
     return found[0]
+
+
+def has_column(table: pd.DataFrame, name: str) -> bool:
+    return bool(_matches(table, str(name)))
+
+
+def _matches(table: pd.DataFrame, name: str) -> list[str]:
+    """A remark in brackets may be left out, but "Vote (Ann)" is never "Vote (Bob)"."""
+    if name in table.columns:
+        return [name]
+    whole = [column for column in table.columns if _letters(column) == _letters(name)]
+    return whole or [column for column in table.columns if name_key(column) == _letters(name)]
 
 
 def column_cells(table: pd.DataFrame, name: str) -> pd.Series:
@@ -96,7 +107,7 @@ def header_score(row: Sequence[str], options: ReadOptions) -> tuple[int, int]:
     """Larger for a row that is more like a header; the first number is 0 if it is none."""
     keys = {name_key(cell) for cell in row[:2000] if len(cell) < 200}
     title, abstract, label = (
-        not keys.isdisjoint((name_key(chosen), *usual) if chosen else usual)
+        not keys.isdisjoint((*map(name_key, listed(chosen)), *usual))
         for chosen, usual in (
             (options.title, TITLES),
             (options.abstract, ABSTRACTS),
@@ -104,3 +115,10 @@ def header_score(row: Sequence[str], options: ReadOptions) -> tuple[int, int]:
         )
     )
     return 2 * title + abstract + label, sum(1 for cell in row if cell.strip())
+
+
+def title_place(row: Sequence[str], options: ReadOptions) -> int | None:
+    """Which cell of a header names the titles."""
+    keys = [name_key(cell) for cell in row[:2000]]
+    names = (*map(name_key, listed(options.title)), *TITLES)
+    return next((keys.index(name) for name in names if name in keys), None)

@@ -10,7 +10,7 @@ import pandas as pd
 
 from screensim.errors import ScreensimError
 from screensim.simulator.reading import limits
-from screensim.simulator.reading.columns import SURE_HEADER
+from screensim.simulator.reading.columns import ABSTRACKR_ID, SURE_HEADER
 from screensim.simulator.reading.grid import (
     NumberedRows,
     find_header,
@@ -130,6 +130,8 @@ def _check_short_rows(rows: NumberedRows, header: list[str], file: TextFile) -> 
     width = len(header) - (not header[-1])
     run: list[tuple[int, int]] = []  # The number and length of each of the latest short rows.
     for number, row in without_blanks(rows):
+        if header[0] == ABSTRACKR_ID and row[0].startswith("citations that") and not any(row[1:]):
+            continue  # Abstrackr's divider, which is the last line if nothing is unscreened.
         if len(row) < width:
             run.append((number, len(row)))
         elif run:

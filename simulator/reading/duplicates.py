@@ -1,5 +1,6 @@
 """Finding the copies of one record, and merging them."""
 
+import html
 import re
 import unicodedata
 from dataclasses import replace
@@ -13,6 +14,11 @@ from screensim.simulator.review import Review
 
 DOI = re.compile(r"10\.\d{4,9}/[^\s;]+")
 NOT_A_LETTER = re.compile(r"[\W_]+")
+MARKUP = re.compile(
+    r"</?(?:[biup]|em|strong|su[bp]|inf|span|scp?|italic|bold|br|h\d|\w+:\w+)(?:\s[^<>]*|/)?>",
+    re.IGNORECASE,
+)
+COPYRIGHT = re.compile(r"(?<=\s)\(?(?:copyright\b|©|\(c\) ?\d{4}|psycinfo database).{0,250}$")
 TELLING_TITLE = 25  # Letters. "Editorial" or "Authors' reply" does not identify a record.
 SHARED_WORDS = 0.8
 RIVALS = 20  # How many earlier records of the same title or DOI a record is compared with.
@@ -97,12 +103,17 @@ def record_dois(review: Review) -> list[str]:
 
 
 def _fold(text: str) -> str:
-    return unicodedata.normalize("NFKD", text).casefold()
+    return unicodedata.normalize("NFKD", MARKUP.sub("", html.unescape(text))).casefold()
 
 
 def _alike(a: str, b: str) -> bool:
     """Whether two texts differ little, as by a heading or a copyright line."""
     if a == b:
         return bool(a)
-    words_a, words_b = (set(NOT_A_LETTER.split(_fold(text))) - {""} for text in (a, b))
+    a, b = _fold(a), _fold(b)
+    return _share_words(a, b) or _share_words(COPYRIGHT.sub("", a), COPYRIGHT.sub("", b))
+
+
+def _share_words(a: str, b: str) -> bool:
+    words_a, words_b = (set(NOT_A_LETTER.split(text)) - {""} for text in (a, b))
     return len(words_a & words_b) > SHARED_WORDS * max(len(words_a), len(words_b))

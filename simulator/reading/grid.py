@@ -2,12 +2,21 @@
 
 from collections import Counter
 from collections.abc import Iterable, Iterator, Sequence
-from itertools import chain
+from itertools import chain, islice
 
 import pandas as pd
 
 from screensim.errors import ScreensimError
-from screensim.simulator.reading.columns import SURE_HEADER, header_score, list_columns
+from screensim.simulator.reading.columns import (
+    ABSTRACTS,
+    LABELS,
+    SURE_HEADER,
+    TITLES,
+    header_score,
+    list_columns,
+    name_key,
+    title_place,
+)
 from screensim.simulator.reading.limits import check_shape
 from screensim.simulator.reading.options import ReadOptions
 
@@ -16,11 +25,15 @@ NumberedRows = Iterable[tuple[int, list[str]]]
 
 def find_header(head: Iterable[list[str]], options: ReadOptions) -> tuple[tuple[int, int], int]:
     """The score and the position of the row that is most like a header."""
+    rows = list(head)
     best, position, widest = (0, 0), 0, 0
-    for i, row in enumerate(head):
+    for i, row in enumerate(rows):
         names, width = header_score(row, options)
-        # One known name below a row as wide is a record's value, as "Title" in a column of stages.
-        if names < SURE_HEADER and widest >= max(width, 3):
+        # Below a row as wide, a known name may be a record's value: "Title" in a column of stages.
+        below_a_table = widest >= max(width, 3)
+        if names and below_a_table and (names < SURE_HEADER or not _heads_titles(rows, i, options)):
+            names = 0
+        if names and width <= best[1] and _has_title(row, title_place(rows[position], options)):
             names = 0
         if (names, width) > best and (names or not best[1]):
             best, position = (names, width), i
@@ -28,6 +41,21 @@ def find_header(head: Iterable[list[str]], options: ReadOptions) -> tuple[tuple[
             break
         widest = max(widest, width)
     return best, position
+
+
+def _heads_titles(rows: list[list[str]], i: int, options: ReadOptions) -> bool:
+    """Whether the cells below this row's "Title" are like titles: long, and different."""
+    place = title_place(rows[i], options)
+    below = [row for _, row in islice(without_blanks(enumerate(rows[i + 1 :])), 20)]
+    whole = [row for row in below if len(row) == len(rows[i])] or below[:1]
+    return 2 * len({row[place or 0] for row in whole if _has_title(row, place)}) > len(whole)
+
+
+def _has_title(row: list[str], place: int | None) -> bool:
+    """Whether the cell is as long as a title: three words, or eight signs of an Asian script."""
+    cell = row[place] if place is not None and place < len(row) else ""
+    is_long = len(cell.split()) >= 3 or (len(cell) >= 8 and max(cell) >= "\u0e00")
+    return is_long and name_key(cell) not in TITLES + ABSTRACTS + LABELS
 
 
 def no_header(row: Sequence[str]) -> ScreensimError:

@@ -1,25 +1,25 @@
 """Labels given by which file a record is in, as Covidence, EndNote and EPPI-Reviewer export."""
 
-from collections.abc import Callable, Sequence
 from dataclasses import replace
 from pathlib import Path
 
 import numpy as np
-import pandas as pd
 
 from screensim.arrays import Flags, Ints
 from screensim.errors import ScreensimError
 from screensim.simulator.reading.columns import columns_named
 from screensim.simulator.reading.duplicates import TELLING_TITLE, first_copies, title_keys
+from screensim.simulator.reading.join import join_reviews
 from screensim.simulator.reading.options import POLICIES, ReadOptions
-from screensim.simulator.reading.sources import find_reviews
 from screensim.simulator.review import Review
+
+LISTS = ("included", "excluded", "excluded_full_text")
 
 
 def label_by_files(
-    base: Review | None, options: ReadOptions, read: Callable[[str], Review]
+    base: Review | None, parts: dict[str, list[Review]], options: ReadOptions
 ) -> Review:
-    """`base` labelled by the lists that the options name, with their other records after it.
+    """`base` labelled by the `parts` of each list, with their other records after it.
 
     Without `options.included`, `base` is that list.
     """
@@ -27,21 +27,21 @@ def label_by_files(
         raise ScreensimError("Name the file of included records, in review or read.included.")
     if not base and not (options.excluded or options.excluded_full_text):
         raise ScreensimError("Name the excluded records in read.excluded, or all in review.")
+    if options.stage == "abstract":
+        for part in parts["excluded"]:
+            _refuse_full_text_list(part)
+        if not options.excluded_full_text:
+            raise ScreensimError(
+                "read.stage=abstract needs read.excluded_full_text, the records that passed that"
+                " stage and no other. If the lists are of the abstract stage, leave it out."
+            )
     lists = []
     if base and not options.included:
         lists.append(replace(base, labels=np.ones(len(base), np.int8)))
-    for key, label in {
-        "included": 1,
-        "excluded": 0,
-        "excluded_full_text": int(options.stage == "abstract"),
-    }.items():
-        for source in find_reviews(getattr(options, key) or []):
-            part = read(source)
-            if key == "excluded" and options.stage == "abstract":
-                _refuse_full_text_list(part)
-            lists.append(replace(part, labels=np.full(len(part), label, np.int8)))
+    for key, label in zip(LISTS, (1, 0, int(options.stage == "abstract")), strict=True):
+        lists += [replace(part, labels=np.full(len(part), label, np.int8)) for part in parts[key]]
 
-    whole = _join([base, *lists] if base and options.included else lists)
+    whole = join_reviews([base, *lists] if base and options.included else lists)
     names = ", ".join(Path(part.source).name for part in lists)
     whole = replace(whole, label_source=f"files, {options.stage} stage: {names}")
     if base and options.included:
@@ -100,17 +100,6 @@ def _same_records(whole: Review, n_base: int) -> Ints:
         if len(matches) == 1 and unopposed:
             record[row] = min(matches)
     return record
-
-
-def _join(parts: Sequence[Review]) -> Review:
-    return replace(
-        parts[0],
-        titles=[title for part in parts for title in part.titles],
-        abstracts=[abstract for part in parts for abstract in part.abstracts],
-        labels=np.concatenate([part.labels for part in parts]),
-        table=pd.concat([part.table for part in parts], ignore_index=True).fillna(""),
-        notes=tuple(f"{Path(part.source).name}: {note}" for part in parts for note in part.notes),
-    )
 
 
 def _refuse_full_text_list(part: Review) -> None:

@@ -116,8 +116,7 @@ def first_of_click(review: Review, stamps: Floats | None) -> Ints:
     """For each of the file's rows, the first of the copies that one click labels with it."""
     table, rows = (review.unmerged or review).table, np.arange(review.n_rows)
     if "asreview_group_id" in table:
-        groups = pd.to_numeric(table["asreview_group_id"], errors="coerce").to_numpy(float)
-        keys = [groups]
+        keys = [table["asreview_group_id"].where(table["asreview_group_id"] != "").to_numpy()]
     elif review.first_copies is not None and stamps is not None:
         keys = [review.first_copies, stamps]
     else:

@@ -130,7 +130,9 @@ def _first_of_clicks(review: Review, screening: Screening) -> Ints:
 
 def _require_in_progress(review: Review) -> None:
     if review.n_unscreened == len(review):
-        raise ScreensimError(f"{review.origin}: no record has been screened yet.")
+        raise ScreensimError(
+            f"{review.origin}: no record has been screened yet. {review.label_advice}".strip()
+        )
     if not review.n_unscreened:
         raise ScreensimError(
             f"{review.origin}: every record has a label. The rules need the unscreened records"

@@ -3,13 +3,15 @@
 import re
 import unicodedata
 
+import numpy as np
 import pandas as pd
 
 from screensim.errors import ScreensimError
 from screensim.simulator.reading import columns
 from screensim.simulator.reading.labels import read_labels
 from screensim.simulator.reading.options import ReadOptions
-from screensim.simulator.reading.votes import with_asreview_fields
+from screensim.simulator.reading.vocabulary import SKIPPED
+from screensim.simulator.reading.votes import ASREVIEW_NOTES, with_asreview_fields
 from screensim.simulator.review import Review
 
 TOTAL = re.compile(r"\s*(grand |sub)?(totals?|sum)\W*(\d*|records\W*\d*)\s*", re.IGNORECASE)
@@ -18,7 +20,9 @@ TOTAL = re.compile(r"\s*(grand |sub)?(totals?|sum)\W*(\d*|records\W*\d*)\s*", re
 def review_from_table(
     table: pd.DataFrame, name: str, source: str, options: ReadOptions, notes: list[str]
 ) -> Review:
-    if "(internal) id" in table:  # Abstrackr puts a line of its own above the unscreened records.
+    if (
+        columns.ABSTRACKR_ID in table
+    ):  # Abstrackr puts a line of its own above the unscreened records.
         table = table[table.iloc[:, 1:].ne("").any(axis=1)]
     if table.empty:
         raise ScreensimError("it has a header but no records.")
@@ -43,14 +47,20 @@ def review_from_table(
         n -= 1
         notes.append(f"Row {table.index[n]} is a footer, not a record, and was left out.")
     table, titles, abstracts = table.iloc[:n], titles[:n], abstracts[:n]
-    if textless := [i for i in range(n) if not titles[i] and not abstracts[i]]:
+    labels, label_source = read_labels(table, options, notes)
+    if label_source == ASREVIEW_NOTES:
+        table = with_asreview_fields(table)
+    if len(kept := np.flatnonzero(labels != SKIPPED)) < n:
+        if not len(kept):
+            raise ScreensimError("every row is skipped, so it has no records.")
+        notes.append(f"Rows skipped as no records, by their {label_source!r}: {n - len(kept):,}.")
+        table, labels = table.iloc[kept], labels[kept]
+        titles, abstracts = [titles[i] for i in kept], [abstracts[i] for i in kept]
+    if textless := [i for i in range(len(table)) if not titles[i] and not abstracts[i]]:
         notes.append(
             f"Records with neither title nor abstract: {len(textless):,}, the first in"
             f" {table.index.name} {table.index[textless[0]]}."
         )
-    labels, label_source = read_labels(table, options, notes)
-    if label_source == "ASReview notes":
-        table = with_asreview_fields(table)
     return Review(
         name,
         titles,

@@ -2,16 +2,18 @@
 
 import glob
 import os
-from collections.abc import Iterable
+import re
+from collections.abc import Iterable, Sequence
 from fnmatch import fnmatch
 from pathlib import Path
 
 from screensim.errors import ScreensimError
 from screensim.simulator.reading import downloads
+from screensim.simulator.reading.options import ReadOptions
 
 ENDINGS = frozenset(
     ".csv .tsv .tab .txt .xlsx .xlsm .xlsb .xls .ods .parquet .ris .nbib .ciw .enw .gz"  # noqa: SIM905
-    " .asreview .zip".split()
+    " .asreview .zip .bib .xml".split()
 )
 DEMO_REVIEWS = {  # name: (records, share relevant)
     "synthetic_low_1": (1200, 0.02),
@@ -60,8 +62,36 @@ def split_source(source: str) -> tuple[str, str]:
     return (collection, name) if collection in COLLECTIONS else ("", source)
 
 
-def review_name(source: Spec) -> str:
-    """The file's name without its endings."""
+def check_one_list(sources: Sequence[str], options: ReadOptions) -> None:
+    """Raise if each of several reviews would gain the records that the lists hold for the rest."""
+    if len(sources) > 1 and options.labels_by_file and not options.join:
+        raise ScreensimError(
+            f"One list cannot label several reviews ({sources[0]}, {sources[1]}). If the files are"
+            " parts of one review, set read.join=true."
+        )
+
+
+def passed_over(spec: Spec | Iterable[Spec]) -> list[str]:
+    """The files in a folder or a glob that `find_reviews` leaves out for their endings."""
+    if not isinstance(spec, str | os.PathLike):
+        return [name for one in spec for name in passed_over(one)]
+    text = os.path.expanduser(spec)  # noqa: PTH111
+    if Path(text).is_file() or is_synergy_folder(Path(text)):
+        return []
+    pattern = f"{glob.escape(text)}/*" if Path(text).is_dir() else text
+    paths = map(Path, sorted(glob.glob(pattern, recursive=True)))  # noqa: PTH207
+    return [path.name for path in paths if path.is_file() and path.suffix.lower() not in ENDINGS]
+
+
+def review_name(source: Spec | Iterable[Spec]) -> str:
+    """The file's name without its endings. Joined files give their first words, or their folder."""
+    if not isinstance(source, str | os.PathLike):
+        first, *others = sources = list(source)
+        if not others:
+            return review_name(first)
+        words = [re.findall(r"\d+|[^\W\d_]+|.", review_name(one)) for one in sources]
+        shared = "".join(os.path.commonprefix(words)).rstrip(" _-.(")  # noqa: RUF071 (of words)
+        return shared or Path(first).absolute().parent.name or "joined"
     collection, name = split_source(os.fspath(source))
     if collection:
         return name

@@ -1,5 +1,6 @@
 """A text file, gzipped or not, measured against the limits before any of it is kept."""
 
+import codecs
 import gzip
 import io
 from collections.abc import Iterator
@@ -15,7 +16,7 @@ from screensim.simulator.reading import limits
 CHUNK_BYTES = 2**20
 # One code page for each script: an English text has too few accents to tell the Latin ones apart.
 ENCODINGS = (
-    *("utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be"),
+    *("ascii", "utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be"),
     *("cp1252", "cp1251", "cp1253", "cp1256", "gb18030", "cp932", "cp949"),
 )
 
@@ -28,9 +29,17 @@ class TextFile:
     ends_with_newline: bool
 
     def lines(self) -> Iterator[str]:
-        with io.TextIOWrapper(_open_bytes(self.path), self.encoding, newline="") as stream:
-            for line in stream:
-                yield line.lstrip("\ufeff")  # Exports that were joined have a mark at each seam.
+        number = 0
+        with io.TextIOWrapper(open_bytes(self.path), self.encoding, newline="") as stream:
+            try:
+                for number, line in enumerate(stream, 1):  # noqa: B007
+                    yield line.lstrip("\ufeff")  # Joined exports have a mark at each seam.
+            except UnicodeDecodeError as error:
+                number += error.object[: error.start].count(b"\n") + 1
+                raise ScreensimError(
+                    f"a byte on line {number} is not {self.encoding.upper()}. Mend that line,"
+                    " unless the file is binary, was cut short, or needs read.encoding."
+                ) from None
 
     def head(self) -> list[str]:
         return [line[:100_000] for line in islice(self.lines(), limits.HEADER_ROWS)]
@@ -39,8 +48,10 @@ class TextFile:
 def survey(path: Path, encoding: str | None) -> TextFile:
     size = n_lines = unbroken = 0
     sample = last = b""
-    with _open_bytes(path) as stream:
+    with open_bytes(path) as stream:
         while chunk := stream.read(CHUNK_BYTES):
+            if not size and chunk.startswith(codecs.BOM_UTF8):
+                encoding = encoding or "utf-8"  # The file names its own.
             size, last = size + len(chunk), chunk
             breaks = chunk.count(b"\n") or chunk.count(b"\r")
             n_lines += breaks
@@ -58,7 +69,7 @@ def survey(path: Path, encoding: str | None) -> TextFile:
     return TextFile(path, encoding or found or "utf-8", n_lines, ends_with_newline)
 
 
-def _open_bytes(path: Path) -> gzip.GzipFile | io.BufferedReader:
+def open_bytes(path: Path) -> gzip.GzipFile | io.BufferedReader:
     with path.open("rb") as stream:
         is_gzip = stream.read(2) == b"\x1f\x8b"
     return gzip.GzipFile(path) if is_gzip else path.open("rb")

@@ -4,6 +4,7 @@ import io
 import re
 import zipfile
 from collections.abc import Iterator
+from contextlib import nullcontext
 from itertools import islice
 from pathlib import Path
 
@@ -12,15 +13,28 @@ from python_calamine import CalamineError, CalamineWorkbook, SheetTypeEnum, Shee
 
 from screensim.errors import ScreensimError
 from screensim.simulator.reading import limits
-from screensim.simulator.reading.columns import SURE_HEADER
-from screensim.simulator.reading.grid import cell_text, find_header, no_header, table_from_rows
-from screensim.simulator.reading.options import ReadOptions
+from screensim.simulator.reading.columns import SURE_HEADER, title_place
+from screensim.simulator.reading.grid import (
+    NumberedRows,
+    cell_text,
+    find_header,
+    no_header,
+    table_from_rows,
+    without_blanks,
+)
+from screensim.simulator.reading.messages import naming
+from screensim.simulator.reading.options import ReadOptions, listed
 
 FILLED_CELL = re.compile(rb'<(?:\w+:)?c [^>]*?\br="([A-Z]+)(\d+)"[^>]*(?<!/)>')
+COVER_FIELD = re.compile(
+    r"\s*(authors?|date|created|version|protocol|reviewers?)\W*", re.IGNORECASE
+)
+COVER_ROWS = 30
 ERROR_CELL = b' t="e"'
 
 
-def read_workbook(path: Path, options: ReadOptions, notes: list[str]) -> pd.DataFrame:
+def read_workbook(path: Path, options: ReadOptions, notes: list[str]) -> dict[str, pd.DataFrame]:
+    """The sheet that holds the records, or with `options.join` each that does."""
     try:
         with _prepared(path) as stream:
             book = CalamineWorkbook.from_filelike(stream)
@@ -40,30 +54,51 @@ def read_workbook(path: Path, options: ReadOptions, notes: list[str]) -> pd.Data
     headers = {
         name: find_header(islice(rows_of(name), limits.HEADER_ROWS), options) for name in sheets
     }
-    # A sheet with titles and abstracts holds records, whether or not it has labels.
-    ranks = {name: min(score[0], SURE_HEADER) for name, (score, _) in headers.items()}
-    name, *rivals = (name for name in ranks if ranks[name] == max(ranks.values()))
-    score, position = headers[name]
-    rows = islice(enumerate(rows_of(name), 1), position, None)
-    _, header = next(rows, (0, []))
-    if not score[0]:
-        raise no_header(header)
-    if rivals:
-        raise ScreensimError(f"the sheets {[name, *rivals]} all hold records: set read.sheet.")
-    if len(book.sheet_names) > 1:
-        notes.append(f"Read the sheet {name!r} of {book.sheet_names}; read.sheet picks another.")
-    return table_from_rows(header, rows)
+
+    def records_of(name: str) -> NumberedRows:
+        return without_blanks(islice(enumerate(rows_of(name), 1), headers[name][1] + 1, None))
+
+    def header_of(name: str) -> list[str]:
+        return next(islice(rows_of(name), headers[name][1], None), [])
+
+    def holds_records(name: str) -> bool:
+        """A cover sheet has "Title" too, above a few words such as "Author" and "Date"."""
+        place = title_place(header_of(name), options)
+        if place is None:
+            return False
+        cells = [row[place] for _, row in islice(records_of(name), COVER_ROWS + 1)]
+        if headers[name][0][0] >= SURE_HEADER or len(cells) > COVER_ROWS:
+            return bool(cells)
+        return any(cells) and not any(map(COVER_FIELD.fullmatch, cells))
+
+    names = list(sheets) if options.sheet is not None else list(filter(holds_records, sheets))
+    names = names or [max(sheets, key=lambda name: headers[name][0][0])]
+    if len(names) > 1 and not options.join:
+        raise ScreensimError(
+            f"several sheets hold records: {names}. Name one in read.sheet (a list's in"
+            " read.included_sheet or read.excluded_sheet), or set read.join=true to read them all."
+        )
+    if options.sheet is None and (others := [n for n in book.sheet_names if n not in names]):
+        notes.append(f"Read {names}, and not the sheets {others}; read.sheet picks another.")
+    tables = {}
+    for name in names:
+        with naming(f"sheet {name!r}") if len(names) > 1 else nullcontext():
+            if not headers[name][0][0]:
+                raise no_header(header_of(name))
+            tables[name] = table_from_rows(header_of(name), records_of(name))
+    return tables
 
 
 def _sheet_names(book: CalamineWorkbook, options: ReadOptions) -> list[str]:
     sheets = [sheet for sheet in book.sheets_metadata if sheet.typ == SheetTypeEnum.WorkSheet]
-    if options.sheet is None:
-        names = [sheet.name for sheet in sheets if sheet.visible == SheetVisibleEnum.Visible]
-    else:
-        names = [sheet.name for sheet in sheets if sheet.name.lower() == str(options.sheet).lower()]
-    if not names:
+    known = {sheet.name.strip().lower(): sheet.name for sheet in sheets}
+    if wanted := [name.strip().lower() for name in listed(options.sheet)]:
+        if unknown := [name for name in wanted if name not in known]:
+            raise ScreensimError(f"it has no sheet {unknown[0]!r}, only {book.sheet_names}.")
+        return [known[name] for name in wanted]
+    if not (shown := [sheet.name for sheet in sheets if sheet.visible == SheetVisibleEnum.Visible]):
         raise ScreensimError(f"read.sheet must name one of the sheets {book.sheet_names}.")
-    return names
+    return shown
 
 
 def _prepared(path: Path) -> io.BufferedIOBase:

@@ -201,3 +201,22 @@ def test_an_error_cell_is_not_taken_for_unscreened(tmp_path):
     path = save_workbook(tmp_path / "r.xlsx", A=[[], HEADER, *ROWS, ["1", "A", "B", "#N/A"]])
     with pytest.raises(ScreensimError, match="row 6 has '#N/A'"):
         load_review(path)
+
+
+@pytest.mark.parametrize("at", [0, 3, 5])
+@pytest.mark.parametrize("title", ["Title", "Paper"])
+def test_a_record_that_holds_column_names_is_no_header(write, title, at):
+    rows = [[f"Moss on roof {i}", "Scope", "exclude"] for i in range(6)]
+    rows[at][1:] = ["Title", "include"]
+    path = write(as_csv([[title, "Reason", "Ann"], *rows]))
+    assert len(load_review(path, title=title)) == 6
+    if title == "Paper":
+        with pytest.raises(ScreensimError, match=r"read\.title"):
+            load_review(path)
+
+
+def test_ascii_needs_no_note_and_a_stray_byte_is_found(write):
+    assert load_review(write("title,abstract,label\nA,B,1\n")).notes == ()
+    text = "\ufeffid,title\n" + "1,Zürich\n" * 5000
+    with pytest.raises(ScreensimError, match="a byte on line 5002 is not UTF-8"):
+        load_review(write(text.encode() + b"2,didn\x92t\n"))
