@@ -7,7 +7,7 @@ from scipy import sparse
 
 from screensim.errors import ScreensimError
 from screensim.simulator.features.base import Extractor, Texts, check_switches
-from screensim.simulator.features.tokens import character_pairs, count_terms, count_words, tokenise
+from screensim.simulator.features.tokens import count_terms, count_words, tokenise
 
 
 @dataclass(frozen=True)
@@ -17,7 +17,7 @@ class UniBi(Extractor):
     cached = True
 
     def extract(self, titles: Texts, abstracts: Texts) -> sparse.csr_array:
-        return count_terms(tokenise(*character_pairs(titles, abstracts)))
+        return count_terms(tokenise(titles, abstracts))
 
 
 @dataclass(frozen=True)
