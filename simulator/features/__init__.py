@@ -1,7 +1,7 @@
 """Turning titles and abstracts into matrices."""
 
 from screensim.simulator.features.combined import Combined
-from screensim.simulator.features.embeddings import SentenceEmbeddings
+from screensim.simulator.features.embeddings import LargeEmbeddings, SentenceEmbeddings
 from screensim.simulator.features.lsa import Lsa
 from screensim.simulator.features.matrix_file import MatrixFile
 from screensim.simulator.features.terms import Tfidf, UniBi
@@ -10,6 +10,7 @@ from screensim.simulator.features.words import Words
 
 __all__ = [
     "Combined",
+    "LargeEmbeddings",
     "Lsa",
     "MatrixFile",
     "SentenceEmbeddings",

@@ -2,12 +2,13 @@
 
 import threading
 from dataclasses import dataclass
-from functools import lru_cache
+from functools import lru_cache, partial
 from importlib.util import find_spec
 from pathlib import Path
-from typing import Any
+from typing import Any, ClassVar
 
 import numpy as np
+from tqdm import tqdm
 
 from screensim.arrays import Floats32
 from screensim.errors import ScreensimError
@@ -21,6 +22,9 @@ from screensim.simulator.features.base import (
 from screensim.simulator.features.cache import cached_matrix, path_digest
 
 _ENCODING = threading.Lock()  # A model's tokeniser cannot be used by two threads at once.
+_TEXTS_TO_A_CHUNK = 64  # What an interruption can lose: half a minute of a large model on one core.
+_TEXTS_TO_A_CPU_BATCH = 4  # More only add padding, and overflow the processor's cache.
+_QUIET_SECONDS = 2
 
 
 @dataclass(frozen=True)
@@ -30,18 +34,27 @@ class SentenceEmbeddings(Extractor):
     model: str = "sentence-transformers/all-MiniLM-L6-v2"  # A name, or a folder.
     centre: bool = False
 
+    half_precision: ClassVar[bool] = False
+
     def __post_init__(self) -> None:
         check_switches(centre=self.centre)
 
     def extract(self, titles: Texts, abstracts: Texts) -> Floats32:
         identity, texts = self.describe(), join_texts(titles, abstracts)
-
-        def encode() -> Floats32:
-            with _ENCODING:
-                return unit_vectors(_load_model(self.model, identity).encode(texts))
-
-        # The key leaves out `centre` and this package's code, as encoding can take minutes.
-        vectors = cached_matrix([identity, *texts], encode)
+        # Texts of like length need the least padding. Longest first, the time left only falls.
+        distinct = sorted(set(texts), key=lambda text: (-len(text), text))
+        chunks = []
+        with tqdm(
+            desc="Embedding", total=len(distinct), unit="record", delay=_QUIET_SECONDS, leave=False
+        ) as bar:
+            for first in range(0, len(distinct), _TEXTS_TO_A_CHUNK):
+                chunk = distinct[first : first + _TEXTS_TO_A_CHUNK]
+                # The key leaves out `centre` and this package's code, as encoding can take hours.
+                encode = partial(self._encode, identity, chunk)
+                chunks.append(cached_matrix([identity, *chunk], encode))
+                bar.update(len(chunk))
+        places = {text: place for place, text in enumerate(distinct)}
+        vectors = np.concatenate(chunks)[[places[text] for text in texts]]
         return unit_vectors(vectors - vectors.mean(0, np.float64)) if self.centre else vectors
 
     def describe(self) -> str:
@@ -52,15 +65,43 @@ class SentenceEmbeddings(Extractor):
             )
         folder = Path(self.model)
         content = f" (files {path_digest(folder)[:12]})" if folder.is_dir() else ""
-        return f"sentence embeddings by {self.model}{content}"
+        precision = " in half precision" if self.half_precision else ""
+        return f"sentence embeddings by {self.model}{content}{precision}"
+
+    def _encode(self, identity: str, texts: list[str]) -> Floats32:
+        with _ENCODING:
+            model = _load_model(self.model, self.half_precision, identity)
+            batch = _TEXTS_TO_A_CPU_BATCH if model.device.type == "cpu" else len(texts)
+            vectors = model.encode(texts, batch_size=batch, show_progress_bar=False)
+            return unit_vectors(vectors.astype(np.float32))
+
+
+@dataclass(frozen=True)
+class LargeEmbeddings(SentenceEmbeddings):
+    """For a large model: it runs in half precision wherever the hardware makes that quicker."""
+
+    model: str = "mixedbread-ai/mxbai-embed-large-v1"
+
+    half_precision = True
 
 
 @lru_cache(maxsize=1)
-def _load_model(name: str, _identity: str) -> Any:
+def _load_model(name: str, half_precision: bool, _identity: str) -> Any:
+    """The model, on a GPU if there is one."""
     from sentence_transformers import SentenceTransformer
 
     try:
-        return SentenceTransformer(name)
+        model = SentenceTransformer(name)
     except Exception as error:  # The hub, torch and transformers each have errors of their own.
         cause = str(error).partition("\n")[0]
         raise ScreensimError(f"features.model: cannot load {name}: {cause}") from error
+    if half_precision and model.device.type != "cpu":
+        return model.half()
+    return model.bfloat16() if half_precision and _cpu_has_bfloat16() else model.float()
+
+
+def _cpu_has_bfloat16() -> bool:
+    """Where it is only emulated, bfloat16 is slower than single precision."""
+    from llvmlite.binding import get_host_cpu_features
+
+    return bool(get_host_cpu_features().get("avx512bf16"))

@@ -1,5 +1,7 @@
 """Features from outside: users' extractors and matrices, embeddings, and combinations."""
 
+import re
+import sys
 from types import SimpleNamespace
 
 import numpy as np
@@ -11,6 +13,7 @@ from sklearn.feature_extraction.text import CountVectorizer
 from screensim.errors import ScreensimError
 from screensim.simulator.features import Combined, MatrixFile, SentenceEmbeddings, Tfidf, embeddings
 from screensim.simulator.features.build import build_views, describe_features, uses_corpus
+from screensim.simulator.features.embeddings import LargeEmbeddings
 from screensim.simulator.features.word2vec import Word2Vec
 
 X = np.random.default_rng(0).normal(size=(5, 3))
@@ -130,3 +133,66 @@ def test_embeddings_are_the_models_and_are_encoded_once(review, monkeypatch):
     centred = expected - expected.mean(0)
     centred /= np.linalg.norm(centred, axis=1, keepdims=True)
     assert np.allclose(dense(SentenceEmbeddings(centre=True), review), centred, atol=1e-5)
+
+
+class StandIn:
+    """What embeddings use of a SentenceTransformer. A text's vector tells its number."""
+
+    device = SimpleNamespace(type="cpu")
+    interrupt_after = None
+
+    def __init__(self):
+        self.encoded, self.batch_sizes, self.precision = [], set(), None
+
+    def encode(self, texts, batch_size, show_progress_bar):
+        if len(self.encoded) == self.interrupt_after:
+            raise KeyboardInterrupt
+        self.encoded += texts
+        self.batch_sizes.add(batch_size)
+        return np.array([[int(text), 100] for text in texts], np.float16)
+
+    def __getattr__(self, precision):
+        self.precision = precision
+        return lambda: self
+
+
+@pytest.fixture
+def model(monkeypatch):
+    model = StandIn()
+    library = SimpleNamespace(SentenceTransformer=lambda name: model)
+    monkeypatch.setitem(sys.modules, "sentence_transformers", library)
+    monkeypatch.setattr(embeddings, "find_spec", lambda name: True)
+    monkeypatch.setattr(embeddings, "_load_model", embeddings._load_model.__wrapped__)
+    return model
+
+
+def test_embedding_shows_progress_and_resumes(model, make_review, monkeypatch, capsys):
+    monkeypatch.setattr(embeddings, "_QUIET_SECONDS", 0)
+    numbers = [*range(200), 7]
+    review = make_review(list(map(str, numbers)))
+    model.interrupt_after = 128
+    with pytest.raises(KeyboardInterrupt):
+        dense(LargeEmbeddings(), review)
+    model.interrupt_after = None
+    vectors = dense(LargeEmbeddings(), review)
+    assert sorted(map(int, model.encoded)) == list(range(200))
+    assert 100 * vectors[:, 0] / vectors[:, 1] == pytest.approx(numbers, abs=1e-3)
+    assert re.search(r"Embedding.*/200", capsys.readouterr().err)
+
+
+@pytest.mark.parametrize(
+    ("kind", "device", "has_bfloat16", "precision", "batch_size"),
+    [
+        (LargeEmbeddings, "cuda", False, "half", 5),
+        (LargeEmbeddings, "cpu", True, "bfloat16", 4),
+        (LargeEmbeddings, "cpu", False, "float", 4),
+        (SentenceEmbeddings, "cuda", True, "float", 5),
+    ],
+)
+def test_embedding_suits_the_hardware(
+    model, make_review, monkeypatch, kind, device, has_bfloat16, precision, batch_size
+):
+    model.device = SimpleNamespace(type=device)
+    monkeypatch.setattr(embeddings, "_cpu_has_bfloat16", lambda: has_bfloat16)
+    dense(kind(), make_review(list("12345")))
+    assert (model.precision, model.batch_sizes) == (precision, {batch_size})
