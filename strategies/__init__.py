@@ -5,8 +5,11 @@ from typing import Any
 
 # Imported on first use, so that a command pays only for the strategies that it runs.
 _MODULES = {
+    "AutoTar": "learners.logistic",
     "BalancedSVM": "learners.balanced",
     "CostSVM": "learners.cost",
+    "Forest": "learners.forest",
+    "Logistic": "learners.logistic",
     "NaiveBayes": "learners.naive_bayes",
     "PerfSVM": "learners.perf",
     "RelRank": "learners.relrank",

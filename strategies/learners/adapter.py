@@ -10,7 +10,7 @@ from sklearn.utils import get_tags
 
 from screensim.arrays import Floats32, Matrix, Signs
 from screensim.errors import ScreensimError
-from screensim.strategies.learners.base import Learner
+from screensim.strategies.learners.base import BinaryClassifier, Learner
 from screensim.strategies.plugins import overrides
 from screensim.strategies.space import FeatureViews
 
@@ -20,20 +20,23 @@ def as_learner(learner: Any, seed: int = 0) -> Any:
     # Our solvers' states go round `fit` and `decision_function`, which a subclass may change.
     changed = isinstance(learner, Learner) and overrides(learner, "fit", "decision_function")
     if hasattr(learner, "start") and not changed:
-        return learner
+        unseeded = (
+            isinstance(learner, BinaryClassifier) and getattr(learner, "random_state", 0) is None
+        )
+        return clone(learner).set_params(random_state=seed) if unseeded else learner
     can_score = hasattr(learner, "decision_function") or hasattr(learner, "predict_proba")
     if not (hasattr(learner, "fit") and can_score):
         raise ScreensimError(
             f"The learner {type(learner).__name__} needs fit(X, y), and decision_function(X) or "
             "predict_proba(X)."
         )
-    return _Refitted(learner, seed)
+    return Refitted(learner, seed)
 
 
 @dataclass(frozen=True)
-class _Refitted:
+class Refitted:
     classifier: Any
-    seed: int
+    seed: int = 0
 
     def start(self, views: FeatureViews, precise: bool = False) -> "_RefittedState":
         classifier, matrix = clone(self.classifier, safe=False), views.matrices[0]

@@ -28,7 +28,31 @@ class LearnerState(Protocol):
         """
 
 
-class Learner(ClassifierMixin, BaseEstimator):
+class BinaryClassifier(ClassifierMixin, BaseEstimator):
+    """A classifier of two classes that takes sparse input."""
+
+    def predict(self, X: Matrix) -> Any:
+        accepted = self.decision_function(X) >= 0
+        return self.classes_[accepted.astype(int)]
+
+    def _check_training_data(self, X: Matrix, y: Any) -> tuple[Matrix, Signs]:
+        X, y = validate_data(self, X, y, accept_sparse="csr")
+        check_classification_targets(y)
+        self.classes_ = np.unique(y)
+        if len(self.classes_) > 2:
+            raise ValueError("Only binary classification is supported.")
+        if len(self.classes_) < 2:
+            raise ValueError("The labels hold one class; a fit needs two.")
+        return X, np.where(y == self.classes_[1], 1, -1).astype(np.int8)
+
+    def __sklearn_tags__(self) -> Any:
+        tags = super().__sklearn_tags__()
+        tags.input_tags.sparse = True
+        tags.classifier_tags.multi_class = False
+        return tags
+
+
+class Learner(BinaryClassifier):
     """A linear classifier that can be refitted from its last solution."""
 
     transductive: ClassVar[bool] = False  # `fit` takes unlabelled records too, marked -1.
@@ -52,20 +76,6 @@ class Learner(ClassifierMixin, BaseEstimator):
         X = validate_data(self, X, accept_sparse="csr", reset=False)
         return np.asarray(X @ self.coef_[0] + self.intercept_[0])
 
-    def predict(self, X: Matrix) -> Any:
-        accepted = self.decision_function(X) >= 0
-        return self.classes_[accepted.astype(int)]
-
-    def _check_training_data(self, X: Matrix, y: Any) -> tuple[Matrix, Signs]:
-        X, y = validate_data(self, X, y, accept_sparse="csr")
-        check_classification_targets(y)
-        self.classes_ = np.unique(y)
-        if len(self.classes_) > 2:
-            raise ValueError("Only binary classification is supported.")
-        if len(self.classes_) < 2:
-            raise ValueError("The labels hold one class; a fit needs two.")
-        return X, np.where(y == self.classes_[1], 1, -1).astype(np.int8)
-
     def _fit_signs(self, X: Matrix, signs: Signs) -> Self:
         state = self.start(FeatureViews(X, worth_gram=self._one_fit_repays_gram), precise=True)
         self.converged_ = bool(state.refit(signs, np.empty(len(signs), np.float32)))
@@ -74,9 +84,3 @@ class Learner(ClassifierMixin, BaseEstimator):
         self.coef_ = np.asarray(X.T @ state.coefficients.astype(np.float64))[np.newaxis]
         self.intercept_ = np.array([state.intercept[0]], np.float64)
         return self
-
-    def __sklearn_tags__(self) -> Any:
-        tags = super().__sklearn_tags__()
-        tags.input_tags.sparse = True
-        tags.classifier_tags.multi_class = False
-        return tags

@@ -8,7 +8,7 @@ from sklearn.utils.validation import check_non_negative
 from screensim.arrays import Matrix, Signs
 from screensim.errors import ScreensimError
 from screensim.strategies.learners.base import POSITIVE, Learner
-from screensim.strategies.solvers.classes import UNWEIGHTED, class_weight
+from screensim.strategies.solvers.classes import UNWEIGHTED, record_weights
 from screensim.strategies.solvers.multinomial import MultinomialState, multinomial_state
 from screensim.strategies.space import FeatureViews
 
@@ -42,11 +42,10 @@ class NaiveBayes(Learner):
         self._validate_params()
         check_non_negative(X, type(self).__name__)
         members = np.array([signs < 0, signs > 0], np.float64)
-        sizes = members.sum(axis=1)
-        weights = np.array([class_weight(sizes, side, self.ratio or UNWEIGHTED) for side in (0, 1)])
-        counts = weights[:, np.newaxis] * (members @ X) + self.alpha
+        members *= record_weights(signs > 0, self.ratio)
+        counts = members @ X + self.alpha
         self.coef_ = np.diff(np.log(counts / counts.sum(axis=1, keepdims=True)), axis=0)
-        self.intercept_ = np.diff(np.log(weights * sizes))
+        self.intercept_ = np.diff(np.log(members.sum(axis=1)))
         return self
 
     def __sklearn_tags__(self) -> Any:

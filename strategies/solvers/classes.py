@@ -1,8 +1,8 @@
-"""The two classes of a fit: which records have changed theirs, and what each class weighs."""
+"""The two classes of a fit: what each weighs, and which of their records need a solver's work."""
 
 import numpy as np
 
-from screensim.arrays import Floats, Index, Ints32, Signs
+from screensim.arrays import Flags, Floats, Index, Ints32, Signs
 from screensim.strategies.jit import inner_kernel, lean_kernel
 
 UNWEIGHTED = 0.0  # In the place of a ratio.
@@ -16,6 +16,13 @@ def class_weight(sizes: Floats, side: Index, ratio: float) -> float:
         return 1.0
     share = (ratio if side else 1.0) / (1 + ratio)
     return float(share * (sizes[0] + sizes[1]) / sizes[side])
+
+
+def record_weights(relevant: Flags, ratio: float | None) -> Floats:
+    """The `class_weight` of each record."""
+    sizes = np.bincount(relevant, minlength=2).astype(np.float64)
+    low, high = (class_weight(sizes, side, float(ratio or UNWEIGHTED)) for side in (0, 1))
+    return np.where(relevant, high, low)
 
 
 @inner_kernel
@@ -32,3 +39,27 @@ def list_changes(known: Signs, signs: Signs, changed: Ints32) -> int:
                 changed[n_changed] = record
                 n_changed += known[record] != signs[record]
     return n_changed
+
+
+@inner_kernel
+def queue_flagged(flags: Signs, signs: Signs, queue: Ints32) -> tuple[int, int]:
+    """Put each class's flagged records in its row of `queue`. `flags` is padded to whole words."""
+    n_relevant = n_irrelevant = 0
+    words = flags.view(np.int64)
+    for word in range(len(words)):
+        if words[word] == 0:
+            continue
+        for record in range(8 * word, min(8 * word + 8, len(signs))):
+            queue[0, n_irrelevant] = queue[1, n_relevant] = record
+            n_irrelevant += flags[record] & (signs[record] < 0)
+            n_relevant += flags[record] & (signs[record] > 0)
+    return n_irrelevant, n_relevant
+
+
+@inner_kernel
+def shuffle(records: Ints32, seed: int) -> None:
+    """On strongly correlated records, sweeps in one fixed order converge very slowly."""
+    for last in range(len(records) - 1, 0, -1):
+        seed = (seed * 48271 + 11) % 2147483647
+        other = seed % (last + 1)
+        records[last], records[other] = records[other], records[last]

@@ -24,6 +24,7 @@ from screensim.strategies.gram import (
     worth_deferring,
 )
 from screensim.strategies.jit import inline_kernel, inner_kernel, lean_kernel
+from screensim.strategies.solvers.classes import queue_flagged, shuffle
 
 # Rows of `totals`, which has a column for each class: 0 irrelevant, 1 relevant.
 _COUNT, _RIDGE, _SCALE, _SUM, _SQUARES, _SELF, _CROSS = range(7)
@@ -86,16 +87,16 @@ def _refit(state: SquaredHingeState, signs: Signs, scores: Floats32) -> bool:
         # The scales absorb most of what a sweep adds to the intercept, and steps may count on
         # that. Steps that do not are slower but sure to descend.
         stiffness = state.intercept[1] if round_ < _CAUTIOUS_ROUND else 1.0
-        n_irrelevant, n_relevant = _queue_flagged(state)
+        n_irrelevant, n_relevant = queue_flagged(state.flags, state.signs, state.queue)
         irrelevant = state.queue[0, :n_irrelevant]
         if round_ and not state.space.is_whole and worth_deferring(state.space, irrelevant):
             # A pass over the features costs the same for any number of updates. Taking along
             # those that are nearly due saves the passes of the next rounds and refits.
             _score_and_flag(state, scores, _NEARLY * state.tol)
-            n_irrelevant, n_relevant = _queue_flagged(state)
+            n_irrelevant, n_relevant = queue_flagged(state.flags, state.signs, state.queue)
         for side, length in ((1, n_relevant), (0, n_irrelevant)):
             if round_ >= _HARD_ROUND:
-                _shuffle(state.queue[side, :length], round_)
+                shuffle(state.queue[side, :length], round_)
             _sweep(state, state.queue[side, :length], side, stiffness)
         if round_ >= _HARD_ROUND:
             _recount(state)
@@ -136,30 +137,6 @@ def _balance(state: SquaredHingeState) -> None:
     share = state.C * (totals[_COUNT, 0] + totals[_COUNT, 1]) / (1 + state.ratio)
     totals[_RIDGE, 0] = totals[_COUNT, 0] / (2 * share)
     totals[_RIDGE, 1] = totals[_COUNT, 1] / (2 * share * state.ratio)
-
-
-@inner_kernel
-def _queue_flagged(state: SquaredHingeState) -> tuple[int, int]:
-    flags, signs, queue = state.flags, state.signs, state.queue
-    n_relevant = n_irrelevant = 0
-    words = flags.view(np.int64)
-    for word in range(len(words)):
-        if words[word] == 0:
-            continue
-        for record in range(8 * word, min(8 * word + 8, len(signs))):
-            queue[0, n_irrelevant] = queue[1, n_relevant] = record
-            n_irrelevant += flags[record] & (signs[record] < 0)
-            n_relevant += flags[record] & (signs[record] > 0)
-    return n_irrelevant, n_relevant
-
-
-@inner_kernel
-def _shuffle(records: Ints32, seed: int) -> None:
-    """On strongly correlated records, sweeps in one fixed order converge very slowly."""
-    for last in range(len(records) - 1, 0, -1):
-        seed = (seed * 48271 + 11) % 2147483647
-        other = seed % (last + 1)
-        records[last], records[other] = records[other], records[last]
 
 
 @inner_kernel

@@ -6,13 +6,22 @@ from sklearn.base import clone
 from sklearn.exceptions import ConvergenceWarning
 from sklearn.utils.estimator_checks import parametrize_with_checks
 
-from screensim.strategies import BalancedSVM, CostSVM, PerfSVM, RelRank, TransductiveSVM, space
+from screensim.strategies import (
+    BalancedSVM,
+    CostSVM,
+    Logistic,
+    PerfSVM,
+    RelRank,
+    TransductiveSVM,
+    space,
+)
 from screensim.strategies.space import FeatureViews
 
 LINEAR = [
     BalancedSVM(),
     CostSVM(),
     CostSVM(fit_intercept=False),
+    Logistic(),
     PerfSVM("auc"),
     PerfSVM("kld"),
     PerfSVM("quadmean"),

@@ -9,12 +9,13 @@ from screensim.simulator.config.schema import SimulateConfig
 from screensim.simulator.features.stems import StemsAndTopics
 
 COMPOSER = Composer("simulate", SimulateConfig)
-OPTIONS = ["method=default", "method=elas_u4", "method=elas_u3"] + [
+OPTIONS = ["method=default", "method=elas_u4"] + [
     f"{group}={option}"
     for group in ("learner", "query", "outliers")
     for option in COMPOSER.options(group)
-    if option not in ("custom", "none", "naive_bayes")  # The default features can be negative.
+    if option not in ("custom", "none")
 ]
+ALSO = {"learner=naive_bayes": ["features=words"], "learner=forest": ["learner.n_estimators=2"]}
 # ASReview 3.0.8's loss under elas_u4, from the same start records.
 ASREVIEW = [
     ("ACEInhibitors", [34, 1635], 0.04891),
@@ -26,7 +27,7 @@ ASREVIEW = [
 
 @pytest.mark.parametrize("option", OPTIONS)
 def test_no_built_in_peeks(option):
-    config = COMPOSER.settings([option]).config
+    config = COMPOSER.settings([option, *ALSO.get(option, [])]).config
     groups = ("features", "learner", "query", "outliers")
     parts = {group: build(group, getattr(config, group)) for group in groups}
     assert check_strategy(synthetic_review(80, 0.2), **parts) is None

@@ -1,0 +1,82 @@
+"""Logistic regression, alone and as in Cormack and Grossman's AutoTAR."""
+
+from typing import Any, ClassVar
+
+from sklearn.utils import check_random_state
+
+from screensim.strategies.learners.base import COUNT, POSITIVE, Learner
+from screensim.strategies.solvers.classes import UNWEIGHTED
+from screensim.strategies.solvers.logistic import logistic_state
+from screensim.strategies.solvers.presuming import PresumingState, presuming_state
+from screensim.strategies.space import FeatureViews
+
+
+class Logistic(Learner):
+    """Logistic regression with an L2 penalty, a free intercept and balanced class weights.
+
+    Parameters
+    ----------
+    C : the weight of the loss, as in scikit-learn.
+    ratio : the relevant records' total weight over the others', with a mean weight of 1. With
+        None there are no weights.
+    tol : the largest update left to any record's coefficient, as a share of the mean coefficient.
+        By default it is 1e-3 in a study and 1e-4 in a single fit.
+    max_steps : the most rounds of updates in one fit.
+    """
+
+    _one_fit_repays_gram = False
+    _parameter_constraints: ClassVar[dict] = {
+        "C": [POSITIVE],
+        "ratio": [POSITIVE, None],
+        "tol": [POSITIVE, None],
+        "max_steps": [COUNT],
+    }
+
+    def __init__(
+        self,
+        C: float = 1.0,
+        ratio: float | None = 1.0,
+        tol: float | None = None,
+        max_steps: int = 10_000,
+    ) -> None:
+        self.C = C
+        self.ratio = ratio
+        self.tol = tol
+        self.max_steps = max_steps
+
+    def start(self, views: FeatureViews, precise: bool = False) -> Any:
+        self._validate_params()
+        tol = self.tol or (1e-4 if precise else 1e-3)
+        return logistic_state(views.space(), self.C, self.ratio or UNWEIGHTED, tol, self.max_steps)
+
+
+class AutoTar(Logistic):
+    """`Logistic`, with unscreened records taken as irrelevant for one fit and then drawn anew.
+
+    Parameters
+    ----------
+    n_presumed : how many are drawn. `fit` has no unscreened records, so it draws none.
+    random_state : seeds the draws. In a study, None stands for the replay's seed.
+    """
+
+    _parameter_constraints: ClassVar[dict] = Logistic._parameter_constraints | {
+        "n_presumed": [COUNT],
+        "random_state": ["random_state"],
+    }
+
+    def __init__(
+        self,
+        n_presumed: int = 100,
+        C: float = 1.0,
+        ratio: float | None = 1.0,
+        tol: float | None = None,
+        max_steps: int = 10_000,
+        random_state: int | None = None,
+    ) -> None:
+        super().__init__(C, ratio, tol, max_steps)
+        self.n_presumed = n_presumed
+        self.random_state = random_state
+
+    def start(self, views: FeatureViews, precise: bool = False) -> PresumingState:
+        model = super().start(views, precise)
+        return presuming_state(model, self.n_presumed, check_random_state(self.random_state))
