@@ -9,6 +9,7 @@ import subprocess
 import sys
 import tempfile
 from collections.abc import Callable
+from html import escape
 from itertools import cycle, islice
 from pathlib import Path
 
@@ -44,11 +45,30 @@ def write_ris(table: pd.DataFrame, path: Path) -> None:
             file.write(f"PY  - 2020\nAB  - {abstract}\nN1  - {note}\nER  - \n\n")
 
 
+def write_bibtex(table: pd.DataFrame, path: Path) -> None:
+    plain = str.maketrans("", "", "{}\\@")
+    with path.open("w", encoding="utf-8") as file:
+        for key, (title, abstract, _) in enumerate(table.to_numpy()):
+            file.write(f"@article{{key{key},\n  title = {{{title.translate(plain)}}},\n")
+            file.write(f"  abstract = {{{abstract.translate(plain)}}}\n}}\n")
+
+
+def write_endnote(table: pd.DataFrame, path: Path) -> None:
+    with path.open("w", encoding="utf-8") as file:
+        file.write("<xml><records>")
+        for title, abstract, _ in table.to_numpy():
+            file.write(f"<record><titles><title>{escape(title)}</title></titles>")
+            file.write(f"<abstract><style>{escape(abstract)}</style></abstract></record>")
+        file.write("</records></xml>")
+
+
 WRITERS: dict[str, Callable[[pd.DataFrame, Path], None]] = {
     "csv": lambda table, path: table.to_csv(path, index=False),
     "ris": write_ris,
     "xlsx": lambda table, path: table.to_excel(path, index=False),
     "parquet": lambda table, path: table.to_parquet(path),
+    "bib": write_bibtex,
+    "xml": write_endnote,
 }
 
 
@@ -97,7 +117,7 @@ def main() -> None:
                 results.append(measure(sys.executable, OURS, path, size))
             (small_seconds, small_mb), (seconds, mb) = results
             peer = "- | -"
-            if arguments.asreview and ending != "parquet":  # ASReview does not read Parquet.
+            if arguments.asreview and ending in ("csv", "ris", "xlsx"):  # It reads no others.
                 their_seconds, their_mb = measure(arguments.asreview, THEIRS, path, n)
                 peer = f"{their_seconds / seconds:.1f} | {their_mb / mb:.1f}"
             growth = f"{seconds / small_seconds:.1f} | {mb / small_mb:.1f}"

@@ -7,35 +7,38 @@ from collections.abc import Iterable, Sequence
 
 import pandas as pd
 
+from screensim.simulator.reading.columns import name_key
 from screensim.simulator.reading.vocabulary import PLAIN, USUAL, asks_the_opposite, word_of
 
 LABEL_LIKE = re.compile(
     r"incl|excl|decision|select|label|screen|relevan|eligib|\baccept|reject|verdict|keep|response"
 )
+SCREENER_LIKE = re.compile(r"^yes.?no|vote|reviewer|rater")
 SHOWN_VALUES = 12
 
 
-def likely_column(table: pd.DataFrame, besides: Sequence[str] = ()) -> str | None:
-    """The column that is most like labels, by its name and by its values."""
-    scores = {}
-    for column in table.columns.difference(besides, sort=False):
-        cells = table[column].unique()
-        if not 1 < len(cells) <= 4 * SHOWN_VALUES:
-            continue
-        words = set(map(word_of, cells)) - {""}
-        is_named = bool(LABEL_LIKE.search(column.lower()))
-        has_verdicts = any(PLAIN.get(word) in ("include", "exclude") for word in words)
-        # Yes and no alone are as likely to be about open access.
-        if is_named or has_verdicts:
-            has_both = {"include", "exclude"} <= set(map(USUAL.get, words))
-            scores[column] = is_named + has_verdicts + has_both + (words <= USUAL.keys())
-    return max(scores, key=scores.__getitem__, default=None)
-
-
-def suggestion(table: pd.DataFrame, besides: Sequence[str] = ()) -> str:
-    if (column := likely_column(table, besides)) is None:
+def suggestion(table: pd.DataFrame) -> str:
+    """The column that is most like labels, with any other screener's of the same name."""
+    scores = {column: _likeness(table, column) for column in table}
+    best = max(scores, key=scores.__getitem__)
+    if not scores[best]:
         return "Name their column in read.label, or a file in read.included."
-    return f"The likely column is {column!r}. {how_to_read(table, [column])}"
+    alike = [name for name in scores if scores[name] and name_key(name) == name_key(best)]
+    return f"The likely column is {' with '.join(map(repr, alike))}. {how_to_read(table, alike)}"
+
+
+def _likeness(table: pd.DataFrame, column: str) -> int:
+    cells = table[column].unique()
+    if not 1 < len(cells) <= 4 * SHOWN_VALUES:
+        return 0
+    words = set(map(word_of, cells)) - {""}
+    has_verdicts = any(PLAIN.get(word) in ("include", "exclude") for word in words)
+    has_both = {"include", "exclude"} <= set(map(USUAL.get, words))
+    name = column.lower()
+    is_named = bool(LABEL_LIKE.search(name) or (has_both and SCREENER_LIKE.search(name)))
+    if not is_named and not has_verdicts:  # Yes and no alone are as likely to be about open access.
+        return 0
+    return is_named + has_verdicts + has_both + (words <= USUAL.keys())
 
 
 def how_to_read(table: pd.DataFrame, columns: Sequence[str]) -> str:

@@ -52,7 +52,7 @@ class _Part:
 def load_review(
     source: Spec | Iterable[Spec] | pd.DataFrame | None = None, **options: Any
 ) -> Review:
-    """Read a file, a SYNERGY folder, a DataFrame, or one of `demo`, `cohen` or `synergy:NAME`.
+    """Read a file, an ASReview project, a folder, a DataFrame, or a review such as `cohen:ADHD`.
 
     The options are the fields of `ReadOptions`. With `included` and `excluded`, which label
     records by the file that they are in, `source` may be left out. With `join=True`, a list, a
@@ -78,7 +78,7 @@ def load_review(
     else:
         review = _joined(parts, settings, parts)
     if len(sources) > 1:
-        review = replace(review, name=review_name(sources), source=" + ".join(sources))
+        review = replace(review, name=review_name(sources), source=" + ".join(listed(source)))
     if settings.join and sources and (others := passed_over(source)):  # type: ignore[arg-type]
         note = f"Not read, as their endings are not known: {', '.join(others)}."
         review = replace(review, notes=(*review.notes, note))
@@ -132,7 +132,10 @@ def _parts(sources: list[str], options: ReadOptions) -> list[_Part]:
 
 def _joined(parts: list[_Part], options: ReadOptions, among: list[_Part]) -> Review:
     reviews = [_review(part, options, among) for part in parts]
-    review = replace(join_reviews(reviews), source=parts[0].source)
+    sources = list(dict.fromkeys(part.source for part in parts))
+    review = replace(
+        join_reviews(reviews), source=review_name(sources) if sources[1:] else sources[0]
+    )
     if len(parts) == 1:
         return review
     sizes = ", ".join(f"{Path(one.source).name} ({len(one):,})" for one in reviews)

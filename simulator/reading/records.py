@@ -14,6 +14,7 @@ from screensim.simulator.reading.vocabulary import SKIPPED
 from screensim.simulator.reading.votes import ASREVIEW_NOTES, with_asreview_fields
 from screensim.simulator.review import Review
 
+ASREVIEW_COLUMNS = ("asreview_label", "asreview_time", "asreview_group_id", "asreview_prior")
 TOTAL = re.compile(r"\s*(grand |sub)?(totals?|sum)\W*(\d*|records\W*\d*)\s*", re.IGNORECASE)
 
 
@@ -26,6 +27,7 @@ def review_from_table(
         table = table[table.iloc[:, 1:].ne("").any(axis=1)]
     if table.empty:
         raise ScreensimError("it has a header but no records.")
+    table = _with_asreview_names(table)
     titles, title_column = _texts(table, options.title, columns.TITLES, columns.SAME_AS_TITLE)
     abstracts, abstract_column = _texts(
         table, options.abstract, columns.ABSTRACTS, columns.SAME_AS_ABSTRACT
@@ -50,6 +52,7 @@ def review_from_table(
     labels, label_source = read_labels(table, options, notes)
     if label_source == ASREVIEW_NOTES:
         table = with_asreview_fields(table)
+    _note_missing_records(table, notes)
     if len(kept := np.flatnonzero(labels != SKIPPED)) < n:
         if not len(kept):
             raise ScreensimError("every row is skipped, so it has no records.")
@@ -72,6 +75,28 @@ def review_from_table(
         notes=tuple(notes),
         text_columns=(title_column, abstract_column),
     )
+
+
+def _with_asreview_names(table: pd.DataFrame) -> pd.DataFrame:
+    """ASReview's columns under their own names, however a spreadsheet has respelled them."""
+    names = {
+        column: name
+        for name in ASREVIEW_COLUMNS
+        if name not in table
+        for column in columns.columns_named(table, [columns.name_key(name)])[:1]
+    }
+    return table.rename(columns=names) if names else table
+
+
+def _note_missing_records(table: pd.DataFrame, notes: list[str]) -> None:
+    """A group has the number of its first record, so a high number shows a partial export."""
+    if "asreview_group_id" in table:
+        n_records = pd.to_numeric(table["asreview_group_id"], errors="coerce").max() + 1
+        if n_records > len(table):
+            notes.append(
+                f"The ASReview project has {n_records:,.0f} records or more. To export them all,"
+                ' tick "Relevant", "Not relevant" and "Not seen (yet)".'
+            )
 
 
 def _texts(

@@ -1,9 +1,11 @@
 """Columns that say when each record was screened: positions or times."""
 
 import re
+import warnings
 
 import numpy as np
 import pandas as pd
+from pandas.tseries.api import guess_datetime_format
 
 from screensim.arrays import Flags, Floats
 from screensim.errors import ScreensimError
@@ -18,14 +20,30 @@ def read_stamps(cells: pd.Series) -> tuple[Floats, bool]:
     numbers = pd.to_numeric(cells, errors="coerce").to_numpy(float, na_value=np.nan)
     given = numbers[np.isfinite(numbers)]
     if not len(given):
-        times = pd.to_datetime(cells, errors="coerce", format="ISO8601", utc=True)
-        return (times - pd.Timestamp(0, tz="UTC")).dt.total_seconds().to_numpy(), True
+        return _read_times(cells), True
     for unit in (1, 1e3):  # Unix times from 2001 on, in seconds or milliseconds.
         if 1e9 <= given.min() / unit <= given.max() / unit < 4e9:
             return numbers / unit, True
     if 36_526 < given.min() <= given.max() < 73_000 and (given % 1).any():
         return np.round(numbers * DAY), True  # A spreadsheet's days, from 2000 on.
     return numbers, False
+
+
+def _read_times(cells: pd.Series) -> Floats:
+    """ISO times, or a spreadsheet's own style if it cannot matter whether the day comes first."""
+
+    def seconds(style: str) -> pd.Series:
+        times = pd.to_datetime(cells, errors="coerce", format=style, utc=True)
+        return (times - pd.Timestamp(0, tz="UTC")).dt.total_seconds()
+
+    iso, filled = seconds("ISO8601"), cells[cells != ""]
+    if iso.notna().any() or filled.empty:
+        return iso.to_numpy()
+    with warnings.catch_warnings(action="ignore"):
+        styles = [guess_datetime_format(filled.iloc[0], dayfirst=first) for first in (True, False)]
+    readings = [one for one in map(seconds, filter(None, styles)) if one.count() == len(filled)]
+    agree = readings and readings[0].rank().equals(readings[-1].rank())
+    return (readings[0] if agree else iso).to_numpy()
 
 
 def refuse_scores(column: str, positions: Floats, relevant: Flags) -> None:

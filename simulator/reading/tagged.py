@@ -29,7 +29,7 @@ class Dialect:
     names: dict[str, str] = field(default_factory=dict)
 
 
-RIS_TAG = re.compile(r"([A-Z][A-Z0-9])  -")
+RIS_TAG = re.compile(r"([A-Z][A-Z0-9])[ \xa0]{2}[-–]")  # Also as a word processor leaves it.
 PLAIN_TAG = re.compile(r"([A-Z][A-Z0-9])(?:\s|$)")
 RIS = Dialect(re.compile(r"TY  -"), RIS_TAG, re.compile(r"ER {1,2}-\s*(?=$|TY  -|\ufeff)|ER  -"))
 LOOSE_RIS = Dialect(  # As it is left by a text editor or a web page.

@@ -102,6 +102,9 @@ def test_any_copy_of_a_merged_record_may_hold_its_place_or_its_start_mark():
         1_700_000_000_000 + 17_500 * np.arange(12),
         45_000.25 + np.arange(12) / 1000,
         times(17 * np.arange(12)),
+        pd.date_range("2024-01-08", periods=12).strftime("%d/%m/%Y %H:%M"),
+        pd.date_range("2024-01-08", periods=12).strftime("%m/%d/%Y %H:%M"),
+        pd.date_range("2024-01-28", periods=12).strftime("%d %b %Y %H:%M:%S"),
     ],
 )
 def test_every_kind_of_stamp_is_read_and_checked_for_sorting(column):
@@ -134,7 +137,7 @@ def test_an_order_may_end_at_the_last_relevant_record_and_no_earlier():
 
 
 def test_an_order_that_cannot_be_used_does_not_stop_a_file_from_being_read():
-    review = load_review(frame(MIXED, asreview_time=["01/02/2024 10:00"] * 12))
+    review = load_review(frame(MIXED, asreview_time=["01/02/2024 10:00", "02/01/2024 10:00"] * 6))
     assert review.order is None
     assert "ISO time" in review.notes[-1]
     with pytest.raises(ScreensimError, match="ISO time"):

@@ -83,3 +83,11 @@ def test_an_archive_is_held_to_the_limits_and_writes_to_no_path_that_it_names(
     monkeypatch.setattr(limits, "MAX_BYTES", 5000)
     with pytest.raises(ScreensimError, match="over the limit"):
         load_review(path)
+
+
+def test_an_export_that_a_spreadsheet_respelled_or_that_lacks_records():
+    table = pd.read_csv(FOLDER / "v3_export.csv")
+    review = load_review(table)
+    respelled = load_review(table.rename(columns=lambda name: name.replace("_", " ").title()))
+    assert (respelled.order.tolist(), respelled.notes) == (review.order.tolist(), ())
+    assert "Not seen (yet)" in load_review(table[table["asreview_label"] == 1]).notes[0]

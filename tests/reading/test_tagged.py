@@ -36,3 +36,8 @@ def test_other_fields_are_columns_and_can_hold_labels(write):
     review = load_review(path, label="C1")
     assert review.table.loc[0, ["AU", "AD"]].tolist() == ["Li; Wu", "Far away"]
     assert review.labels.tolist() == [1]
+
+
+def test_a_tag_that_a_word_processor_has_touched(write):
+    review = load_review(write("TY  - JOUR\nTI\xa0\xa0-\xa0A\nAB  – B\nER  - \n"))
+    assert (review.titles, review.abstracts) == (["A"], ["B"])
