@@ -56,7 +56,9 @@ def files(tmp_path_factory):
     texts.drop(excluded).to_csv(folder / "included.csv", index=False)
     texts.loc[excluded[:9]].to_csv(folder / "excluded.csv", index=False)
     texts.loc[excluded[9:]].to_csv(folder / "irrelevant.csv", index=False)
-    (folder / "export.ris").write_text("TY  - JOUR\nTI  - A title\nER  - \n")
+    for name in ("export", "search_1", "search_2", "kept"):
+        (folder / f"{name}.ris").write_text("TY  - JOUR\nTI  - A title\nER  - \n")
+    (folder / "sheet.csv").write_text("Title,Selection\nA,Selected\nB,\n")
     (folder / "my_rules.py").write_text(RULE)
     return folder
 

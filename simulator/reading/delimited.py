@@ -44,7 +44,8 @@ class Layout:
         number = self.header_line
         try:
             for number, row in enumerate(reader, self.header_line + 1):
-                limits.check_rows(number)
+                if number > limits.MAX_ROWS:
+                    raise ScreensimError(f"it is over the limit of {limits.MAX_ROWS:,} rows.")
                 yield number, row
         except csv.Error as error:
             if "end of data" in str(error):

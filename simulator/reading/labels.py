@@ -2,12 +2,13 @@
 
 import re
 from collections.abc import Iterable
+from dataclasses import replace
 from itertools import chain
 
 import numpy as np
 import pandas as pd
 
-from screensim.arrays import Labels
+from screensim.arrays import Flags, Labels
 from screensim.errors import ScreensimError, UnsuitableReview
 from screensim.simulator.reading import columns, hints
 from screensim.simulator.reading.options import ReadOptions, listed
@@ -71,7 +72,7 @@ def _from_usual_columns(
             notes.append(f"Final-stage labels; read.stage=abstract reads {abstract[0]!r}.")
         if abstract and (labels == -1).any():
             # Records that were excluded on their abstract get no full-text decision.
-            labels[(labels == -1) & (_parse(table, abstract[:1], options, []) == 0)] = 0
+            labels[(labels == -1) & _excluded_early(table, abstract, options)] = 0
         return labels, candidates[0]
     if abstract:
         notes.append(f"Labels are of the abstract stage, from {abstract[0]!r}.")
@@ -79,6 +80,14 @@ def _from_usual_columns(
     if len(pair := columns.columns_named(table, ("includea", "includeb"))) == 2:  # metagear's
         return _parse(table, pair, options, notes), ", ".join(pair)
     return None
+
+
+def _excluded_early(table: pd.DataFrame, abstract: list[str], options: ReadOptions) -> Flags:
+    """The user's lists of values are about the final labels, so the usual words go first."""
+    if usual := [column for column in abstract if _holds_labels(table, column)]:
+        unmapped = replace(options, relevant=None, irrelevant=None, skip=None, others=None)
+        return _parse(table, usual, unmapped, []) == 0
+    return _parse(table, abstract[:1], options, []) == 0
 
 
 def _label_columns(table: pd.DataFrame) -> tuple[list[str], list[str], list[str]]:
@@ -129,7 +138,7 @@ def _agreed(
     labels = _parse(table, [first], options, notes)
     for other in others:
         try:
-            theirs = _parse(table, [other], options, [])
+            theirs = _parse(table, [other], replace(options, others=None), [])
         except ScreensimError:
             continue  # Not labels after all: EndNote has a free-text field called Label.
         if len(opposed := np.flatnonzero(labels + theirs == 1)):  # Only 1 and 0 do.

@@ -24,11 +24,6 @@ def check_shape(n_records: int, n_columns: int = 1) -> None:
         raise ScreensimError(f"it is over the limit of {MAX_CELLS:,} cells.")
 
 
-def check_rows(n_rows: int) -> None:
-    if n_rows > MAX_ROWS:
-        raise ScreensimError(f"it is over the limit of {MAX_ROWS:,} rows.")
-
-
 def check_lines(n_lines: int, longest: int) -> None:
     if n_lines > MAX_LINES:
         raise ScreensimError(f"it is over the limit of {MAX_LINES:,} lines.")

@@ -6,11 +6,14 @@ import numpy as np
 import pandas as pd
 
 from screensim.errors import ScreensimError
-from screensim.simulator.reading import limits
-from screensim.simulator.reading.columns import columns_named
+from screensim.simulator.reading.columns import column_cells, columns_named
+from screensim.simulator.reading.delimited import has_header, read_delimited
+from screensim.simulator.reading.messages import naming
+from screensim.simulator.reading.options import ReadOptions
 from screensim.simulator.reading.sources import RAYYAN_LOG
 from screensim.simulator.reading.stamps import hasty, read_stamps
 from screensim.simulator.reading.text import survey
+from screensim.simulator.reading.vocabulary import word_of
 
 # Never the e-mail addresses, which must reach no output.
 FIELDS = ("created_at", "user_id", "article_id", "key", "value")
@@ -42,28 +45,22 @@ def with_log(table: pd.DataFrame, path: Path, notes: list[str]) -> pd.DataFrame:
 
 def _read_decisions(path: Path) -> pd.DataFrame:
     """The log's decisions, earliest first. Its other rows are notes, labels and reasons."""
-    try:
+    layout = ReadOptions(title="article_id", abstract="created_at")  # What its header is told by.
+    with naming(RAYYAN_LOG):
         file = survey(path, None)
-        header = "".join(file.head()[:1])
-        log = pd.read_csv(
-            path,
-            sep=max(",;\t", key=header.count),
-            usecols=FIELDS,
-            dtype=object,
-            na_filter=False,
-            encoding=file.encoding,
-            nrows=limits.MAX_ROWS + 1,
-        )
-        limits.check_rows(len(log))
-    except (ScreensimError, ValueError) as error:
-        raise ScreensimError(f"{RAYYAN_LOG} cannot be read ({error}).") from None
-    log = log[log["key"] == "included"]
-    log = log.assign(seconds=read_stamps(log["created_at"])[0])
-    if (untimed := log["seconds"].isna()).any():
-        raise ScreensimError(
-            f"row {untimed.idxmax() + 2} of {RAYYAN_LOG} has no ISO time in created_at. Use the"
-            " log as Rayyan sent it."
-        )
+        if not has_header(head := file.head(), layout):
+            raise ScreensimError(f"it has no header with {', '.join(FIELDS)}.")
+        table = read_delimited(file, head, layout)
+        log = pd.DataFrame({name: column_cells(table, name) for name in FIELDS})
+        for name in ("article_id", "key", "value"):
+            log[name] = log[name].map(word_of)
+        log = log[log["key"] == "included"]
+        log = log.assign(seconds=read_stamps(log["created_at"])[0])
+        if (untimed := log["seconds"].isna()).any():
+            raise ScreensimError(
+                f"row {untimed.idxmax()} has no ISO time in created_at. Use the log as Rayyan"
+                " sent it."
+            )
     return log.sort_values("seconds", kind="stable")
 
 

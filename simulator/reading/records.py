@@ -10,24 +10,23 @@ from screensim.errors import ScreensimError
 from screensim.simulator.reading import columns
 from screensim.simulator.reading.labels import read_labels
 from screensim.simulator.reading.options import ReadOptions
-from screensim.simulator.reading.vocabulary import SKIPPED
+from screensim.simulator.reading.vocabulary import SKIPPED, word_of
 from screensim.simulator.reading.votes import ASREVIEW_NOTES, with_asreview_fields
 from screensim.simulator.review import Review
 
 ASREVIEW_COLUMNS = ("asreview_label", "asreview_time", "asreview_group_id", "asreview_prior")
+ABSTRACKR_COLUMNS = (columns.ABSTRACKR_ID, "consensus")
 TOTAL = re.compile(r"\s*(grand |sub)?(totals?|sum)\W*(\d*|records\W*\d*)\s*", re.IGNORECASE)
 
 
 def review_from_table(
     table: pd.DataFrame, name: str, source: str, options: ReadOptions, notes: list[str]
 ) -> Review:
-    if (
-        columns.ABSTRACKR_ID in table
-    ):  # Abstrackr puts a line of its own above the unscreened records.
+    table = _with_tools_names(table)
+    if columns.ABSTRACKR_ID in table:  # It puts a line of its own above the unscreened records.
         table = table[table.iloc[:, 1:].ne("").any(axis=1)]
     if table.empty:
         raise ScreensimError("it has a header but no records.")
-    table = _with_asreview_names(table)
     titles, title_column = _texts(table, options.title, columns.TITLES, columns.SAME_AS_TITLE)
     abstracts, abstract_column = _texts(
         table, options.abstract, columns.ABSTRACTS, columns.SAME_AS_ABSTRACT
@@ -77,15 +76,12 @@ def review_from_table(
     )
 
 
-def _with_asreview_names(table: pd.DataFrame) -> pd.DataFrame:
-    """ASReview's columns under their own names, however a spreadsheet has respelled them."""
-    names = {
-        column: name
-        for name in ASREVIEW_COLUMNS
-        if name not in table
-        for column in columns.columns_named(table, [columns.name_key(name)])[:1]
-    }
-    return table.rename(columns=names) if names else table
+def _with_tools_names(table: pd.DataFrame) -> pd.DataFrame:
+    """ASReview's and Abstrackr's columns under their own names, however they were respelled."""
+    spellings = {word_of(column): column for column in reversed(table.columns)}
+    own = ASREVIEW_COLUMNS + (ABSTRACKR_COLUMNS if columns.ABSTRACKR_ID in spellings else ())
+    respelled = [name for name in own if name not in table and word_of(name) in spellings]
+    return table.rename(columns={spellings[word_of(name)]: name for name in respelled})
 
 
 def _note_missing_records(table: pd.DataFrame, notes: list[str]) -> None:

@@ -42,7 +42,7 @@ def word_of(cell: str) -> str:
     """A value without its case and spacing. 1.0 and 1,0 are 1."""
     word = " ".join(unicodedata.normalize("NFKC", cell).casefold().replace("_", " ").split())
     word = word.removesuffix(".") or word
-    whole = re.fullmatch(r"\+?(-?\d{1,9})(?:[.,]0*)?", word.replace("−", "-"))
+    whole = re.fullmatch(r"\+?(-?\d{1,18})(?:[.,]0*)?", word.replace("−", "-"))
     return str(int(whole[1])) if whole else word
 
 

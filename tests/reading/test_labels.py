@@ -274,6 +274,11 @@ def test_no_option_is_ignored(options, cause):
         labels(options, label=[1, 0])
 
 
+def test_only_a_record_that_no_screener_kept_needs_no_final_label():
+    stage = {"Abstract decision A": [1, 0, 0], "Abstract decision B": [1, 1, 0]}
+    assert labels({"relevant": "good"}, included=["good", "", ""], **stage) == [1, -1, 0]
+
+
 def test_options_apply_to_the_demo_reviews_too():
     review = load_review("demo:synthetic_high_3", label="none")
     assert (review.n_unscreened, review.synthetic, review.name) == (350, True, "synthetic_high_3")
@@ -292,6 +297,7 @@ def test_abstrackr_means_the_same_when_named_or_finished(write):
     path = write(text + "citations that are not yet labeled by anyone")
     for label in (None, "consensus", "A"):
         assert load_review(path, label=label).labels.tolist() == [1, 0]
+    assert load_review(write(text.upper())).labels.tolist() == [1, 0]
 
 
 def test_markup_or_a_copyright_line_hides_no_copy():

@@ -176,6 +176,8 @@ def test_rayyans_log_in_a_folder_beside_a_file_or_in_a_zip(write):
         assert review.order.tolist() == [4, 5, 0, 1, 3]
         assert review.draws.tolist() == [False, True, True, False, False]
         assert "@" not in review.table.to_csv() + str(review.notes)
+    write("My log\n" + LOG.upper().replace(",", ";"), "export/customizations_log.csv")
+    assert load_review(folder).order.tolist() == [4, 5, 0, 1, 3]
     write(ARTICLES.replace("RAYYAN-INCLUSION", ""), "export/articles.csv")
     assert load_review(folder).labels.tolist() == [1, 0, -1, 0, -1, 1]
     other = write("title\nA\n", "export/other.csv")
@@ -209,6 +211,10 @@ def test_asreviews_own_exports(stop, shared):
         orders.add(tuple(review.titles[record] for record in review.order))
     assert len(orders) == 1
     assert "is no order" in stop("asreview1_ranking.csv", "order=asreview_ranking")[0]
+    with pytest.raises(ScreensimError, match="is no order"):
+        whole_order(
+            load_review(shared / "cases/orders/asreview1_ranking_done.csv"), "asreview_ranking"
+        )
 
 
 def test_rayyans_own_log(shared):

@@ -4,6 +4,7 @@ import re
 import unicodedata
 
 import pandas as pd
+import pytest
 
 from screensim.simulator.reading import downloads
 from screensim.simulator.reading.load import load_review
@@ -64,9 +65,10 @@ def test_the_same_records_are_recognised_in_other_tools_exports(shared):
         assert (len(review), review.n_relevant) == (10, 10), name
 
 
-def test_every_review_has_its_published_counts(shared):
-    expected = pd.read_csv(shared / "reviews.csv", index_col="name")
-    sources = find_reviews(shared / "reviews")
+@pytest.mark.parametrize("folder", ["reviews", "more-reviews"])
+def test_every_review_has_its_published_counts(shared, folder):
+    expected = pd.read_csv(shared / f"{folder}.csv", index_col="name")
+    sources = find_reviews(shared / folder)
     assert sorted(map(review_name, sources)) == sorted(expected.index)
     for review in map(load_review, sources):
         counts = expected.loc[review.name, ["records", "included", "missing_abstracts"]].tolist()
