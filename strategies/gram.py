@@ -188,12 +188,7 @@ def _compute_row(space: Space, record: Index, out: Floats32) -> None:
         out[other] = 0
     out[record] = space.private[record]
     start, end = space.record_starts[record], space.record_starts[record + 1]
-    add_columns(space, space.record_terms[start:end], space.record_values[start:end], out)
-
-
-@inner_kernel
-def add_columns(space: Space, terms: Ints32, amounts: Floats32, out: Floats32) -> None:
-    """out += Σ amounts[k]·X[:, terms[k]], for rising `terms`."""
+    terms, amounts = space.record_terms[start:end], space.record_values[start:end]
     n_frequent, split = len(space.frequent), 0
     while split < len(terms) and terms[split] < n_frequent:
         split += 1
@@ -203,6 +198,45 @@ def add_columns(space: Space, terms: Ints32, amounts: Floats32, out: Floats32) -
         column, amount = terms[k] - n_frequent, amounts[k]
         for entry in range(np.uint64(starts[column]), np.uint64(starts[column + 1])):
             out[np.uint32(records[entry])] += amount * values[entry]
+
+
+@inner_kernel
+def add_columns_thrice(space: Space, terms: Ints32, amounts: Floats32, out: Floats32) -> None:
+    """out[r] += Σ amounts[r, k]·X[:, terms[k]] for three rows r, reading each column once.
+
+    `terms` must rise.
+    """
+    out0, out1, out2, dense = out[0], out[1], out[2], space.frequent
+    a, b, c = amounts[0], amounts[1], amounts[2]
+    k = 0
+    while k + 3 < len(terms) and terms[k + 3] < len(dense):
+        x0, x1, x2, x3 = (
+            dense[terms[k]],
+            dense[terms[k + 1]],
+            dense[terms[k + 2]],
+            dense[terms[k + 3]],
+        )
+        a0, a1, a2, a3 = a[k], a[k + 1], a[k + 2], a[k + 3]
+        b0, b1, b2, b3 = b[k], b[k + 1], b[k + 2], b[k + 3]
+        c0, c1, c2, c3 = c[k], c[k + 1], c[k + 2], c[k + 3]
+        for j in range(len(out0)):
+            v0, v1, v2, v3 = x0[j], x1[j], x2[j], x3[j]
+            out0[j] += a0 * v0 + a1 * v1 + a2 * v2 + a3 * v3
+            out1[j] += b0 * v0 + b1 * v1 + b2 * v2 + b3 * v3
+            out2[j] += c0 * v0 + c1 * v1 + c2 * v2 + c3 * v3
+        k += 4
+    while k < len(terms) and terms[k] < len(dense):
+        for row in range(3):
+            _add_row(dense[terms[k]], amounts[row, k], out[row])
+        k += 1
+    starts, records, values = space.term_starts, space.term_records, space.term_values
+    for rare in range(k, len(terms)):
+        column, a0, b0, c0 = terms[rare] - len(dense), a[rare], b[rare], c[rare]
+        for entry in range(np.uint64(starts[column]), np.uint64(starts[column + 1])):
+            record, value = np.uint32(records[entry]), values[entry]
+            out0[record] += a0 * value
+            out1[record] += b0 * value
+            out2[record] += c0 * value
 
 
 @inner_kernel

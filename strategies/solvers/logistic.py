@@ -26,7 +26,7 @@ from screensim.strategies.gram import (
 )
 from screensim.strategies.jit import inline_kernel, inner_kernel, lean_kernel, vector_kernel
 from screensim.strategies.solvers.classes import class_weight, list_changes, queue_flagged, shuffle
-from screensim.strategies.solvers.sigmoid import chance_of_error, solve_coefficient
+from screensim.strategies.solvers.elementary import chance_of_error
 
 _HARD_ROUND = 4
 _CAUTIOUS_ROUND = 8
@@ -154,12 +154,29 @@ def _sweep(state: LogisticState, records: Ints32, side: int, stiffness: float) -
             sign * scales[side] * state.raw[record],
             space.diagonal[record] + stiffness,
         )
-        step = sign * (solve_coefficient(size, sign * score, curvature, state.costs[side]) - size)
+        step = sign * (_solve(size, sign * score, curvature, state.costs[side]) - size)
         _move(state, record, side, np.float32(step / scales[side]), deferring)
         state.offset[0] += stiffness * step
     add_queued_rows(space, products[side])
     if deferring:
         add_deferred_rows(space, products[side])
+
+
+@inline_kernel
+def _solve(size: float, margin: float, curvature: float, cost: float) -> float:
+    """The α with α = cost·σ(−margin − curvature·(α − size))."""
+    rest = margin - curvature * size
+    # The equation bends at a margin of 0, and Newton's method is safe on the root's side of that.
+    side = 1.0 if rest + curvature * cost / 2 > 0 else -1.0
+    for _ in range(100):
+        margin = side * max(side * margin, 0.0)
+        chance = 1 / (1 + math.exp(margin))
+        slope = cost * chance * (1 - chance)
+        step = (rest + curvature * cost * chance - margin) / (1 + curvature * slope)
+        margin, size = margin + step, cost * chance - slope * step
+        if abs(step) < 1e-2:
+            break
+    return size
 
 
 @inline_kernel

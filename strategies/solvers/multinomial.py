@@ -12,13 +12,14 @@ from typing import NamedTuple
 import numpy as np
 
 from screensim.arrays import Floats, Floats32, Index, Ints32, Signs
-from screensim.strategies.gram import Space, add_columns
+from screensim.strategies.gram import Space, add_columns_thrice
 from screensim.strategies.jit import inner_kernel, lean_kernel
 from screensim.strategies.solvers.classes import class_weight, list_changes
+from screensim.strategies.solvers.elementary import log_one_plus
 
 # The irrelevant class, which gains most records, has a steadier weight and needs fewer nodes.
-_FIRST_NODE = (0, 3, 8)
-_REACH = (0.06, 0.4)  # In log w.
+_FIRST_NODE = (0, 3, 9)
+_REACH = (0.07, 0.7)  # In log w.
 _OFFSETS = np.concatenate(
     [
         reach * np.polynomial.chebyshev.chebpts1(n_nodes)
@@ -41,6 +42,8 @@ class MultinomialState(NamedTuple):
     evidence: Floats32  # A row for each node.
     changed: Ints32  # Scratch, as are the rest.
     terms: Ints32
+    lows: Floats32
+    rises: Floats32
     amounts: Floats32
     shares: Floats32
 
@@ -65,7 +68,9 @@ def multinomial_state(space: Space, alpha: float, ratio: float) -> MultinomialSt
         evidence=np.zeros((len(_OFFSETS), n_records), np.float32),
         changed=np.empty(n_records + 1, np.int32),
         terms=np.empty(n_terms, np.int32),
-        amounts=np.empty(n_terms, np.float32),
+        lows=np.empty(n_terms, np.float32),
+        rises=np.empty(n_terms, np.float32),
+        amounts=np.empty((3, n_terms), np.float32),
         shares=np.empty(len(_OFFSETS), np.float32),
     )
 
@@ -119,32 +124,37 @@ def _count(state: MultinomialState, record: Index, side: Index, gain: int, updat
     space, counts = state.space, state.counts[side]
     start, end = space.record_starts[record], space.record_starts[record + 1]
     terms, values = space.record_terms[start:end], space.record_values[start:end]
-    for node in range(_FIRST_NODE[side], _FIRST_NODE[side + 1] if updating else 0):
-        prior = state.alpha * math.exp(-state.centres[side] - _OFFSETS[node])
-        for k in range(len(terms)):
-            before = counts[terms[k]]
-            state.amounts[k] = math.log((prior + (before + gain * values[k])) / (prior + before))
-        add_columns(space, terms, state.amounts, state.evidence[node])
     for k in range(len(terms)):
-        counts[terms[k]] += gain * values[k]
+        before = counts[np.uint32(terms[k])]
+        counts[np.uint32(terms[k])] = before + gain * values[k]
+        state.lows[k], state.rises[k] = max(before + min(gain, 0) * values[k], 0), values[k]
     state.masses[side] += gain * state.lengths[record]
+    if updating:
+        _add_evidence(state, side, terms, gain)
 
 
 @inner_kernel
 def _lay_nodes(state: MultinomialState, side: Index) -> None:
     counts, n_terms = state.counts[side], 0
     for term in range(len(counts)):
-        state.terms[n_terms] = term
+        state.terms[n_terms], state.lows[n_terms], state.rises[n_terms] = term, 0, counts[term]
         n_terms += counts[term] > 0
-    terms = state.terms[:n_terms]
     for node in range(_FIRST_NODE[side], _FIRST_NODE[side + 1]):
-        scale = math.exp(state.centres[side] + _OFFSETS[node]) / state.alpha
-        for k in range(n_terms):
-            state.amounts[k] = math.log(1 + scale * counts[terms[k]])
-        evidence = state.evidence[node]
-        for record in range(len(evidence)):
-            evidence[record] = 0
-        add_columns(state.space, terms, state.amounts, evidence)
+        for record in range(len(state.signs)):
+            state.evidence[node, record] = 0
+    _add_evidence(state, side, state.terms[:n_terms], 1)
+
+
+@inner_kernel
+def _add_evidence(state: MultinomialState, side: Index, terms: Ints32, gain: int) -> None:
+    """Add to each node, `gain` times, what these terms' counts give as they rise from `lows`."""
+    lows, rises, amounts = state.lows, state.rises, state.amounts
+    for first in range(_FIRST_NODE[side], _FIRST_NODE[side + 1], 3):
+        for row in range(3):
+            prior = np.float32(state.alpha * math.exp(-state.centres[side] - _OFFSETS[first + row]))
+            for k in range(len(terms)):
+                amounts[row, k] = np.float32(gain) * log_one_plus(rises[k] / (prior + lows[k]))
+        add_columns_thrice(state.space, terms, amounts, state.evidence[first : first + 3])
 
 
 @inner_kernel
