@@ -10,13 +10,24 @@ from pathlib import Path
 
 import asreview
 import numpy as np
+from asreview.learner import ActiveLearningCycleData
 from asreview.metrics import loss
 from asreview.models.models import get_ai_config
 from scipy import sparse
 
-folder, limit = Path(sys.argv[1]), int(sys.argv[2]) or None
+CLASSIFIERS = {
+    "logistic": {"classifier": "logistic"},
+    "converged": {"classifier": "logistic", "classifier_param": {"tol": 1e-7, "max_iter": 1000}},
+    "forest": {"classifier": "rf"},
+}
+
+folder, limit, model = Path(sys.argv[1]), int(sys.argv[2]) or None, sys.argv[3]
+if model in CLASSIFIERS:
+    settings = ActiveLearningCycleData(querier="max", balancer="balanced", **CLASSIFIERS[model])
+else:
+    settings = get_ai_config(model)["value"]
 labels, start = np.load(folder / "labels.npy").astype(int), np.load(folder / "start.npy")
-cycle = asreview.ActiveLearningCycle.from_meta(get_ai_config("elas_u4")["value"])
+cycle = asreview.ActiveLearningCycle.from_meta(settings)
 matrix = sparse.csr_matrix(sparse.load_npz(folder / "X.npz"), dtype=np.float64)
 simulation = asreview.Simulate(
     matrix, labels, cycle, stopper=limit, skip_transform=True, print_progress=False

@@ -44,26 +44,28 @@ class Ready:
         return self._matrix
 
 
-def asreview_replay(python: str, review: Review, matrix: Any, start: Any, limit: int = 0) -> dict:
+def asreview_replay(
+    python: str, review: Review, matrix: Any, start: Any, limit: int = 0, model: str = "elas_u4"
+) -> dict:
     with tempfile.TemporaryDirectory() as folder:
         sparse.save_npz(f"{folder}/X.npz", matrix, compressed=False)
         np.save(f"{folder}/labels.npy", review.labels)
         np.save(f"{folder}/start.npy", start)
-        command = [python, Path(__file__).resolve().with_name("asreview_peer.py"), ".", str(limit)]
+        command = [
+            python,
+            Path(__file__).resolve().with_name("asreview_peer.py"),
+            ".",
+            str(limit),
+            model,
+        ]
         return json.loads(subprocess.check_output(command, cwd=folder, env=os.environ | ONE_THREAD))
 
 
-def our_replays(review: Review, matrix: Any, repeats: int) -> tuple[float, Any]:
+def our_replays(review: Review, matrix: Any, repeats: int, **keys: Any) -> tuple[float, Any]:
     """CPU seconds a replay through the public API, with the Gram matrix, rules and tables."""
     began = time.process_time()
-    results = simulate(
-        review,
-        method="elas_u4",
-        features=Ready(matrix),
-        repeats=repeats,
-        until="last_relevant",
-        workers=1,
-    )
+    keys = {"method": "elas_u4", "until": "last_relevant"} | keys
+    results = simulate(review, features=Ready(matrix), repeats=repeats, workers=1, **keys)
     assert len(results.runs) and len(results.stops) and len(results.curves)
     return (time.process_time() - began) / repeats, results
 
