@@ -12,7 +12,7 @@ if TYPE_CHECKING:
     from screensim.simulator.replay.contract import check_strategy
     from screensim.simulator.review import Review
     from screensim.simulator.study.calls import crossval, simulate
-    from screensim.simulator.study.results import Results, load_results
+    from screensim.simulator.study.tables.results import Results, load_results
 
 __all__ = [
     "Results",
@@ -30,12 +30,12 @@ __all__ = [
 
 # Imported on first use, as the command line imports this package too.
 _MODULES = {
-    "Results": "simulator.study.results",
+    "Results": "simulator.study.tables.results",
     "Review": "simulator.review",
     "ScreensimError": "errors",
     "check_strategy": "simulator.replay.contract",
     "crossval": "simulator.study.calls",
-    "load_results": "simulator.study.results",
+    "load_results": "simulator.study.tables.results",
     "load_review": "simulator.reading.load",
     "rate": "simulator.rating",
     "similar_words": "simulator.features",

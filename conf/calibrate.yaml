@@ -7,7 +7,6 @@ defaults:
   - query: certainty
   - outliers: none
   - method: default
-  - override hydra/job_logging: none
 
 hydra:
   help:

@@ -1,22 +1,15 @@
-# Hydra's own settings, for every command. Results go to `out` alone.
-defaults:
-  - _self_
-  - override /hydra/hydra_logging: none
-
+# The help of every command. Nothing else of Hydra's is set here, as users' applications inherit it.
 hydra:
-  output_subdir: null
-  sweep:
-    dir: ${out}/launcher
-    subdir: .
   help:
-    app_name: screensim ${hydra.job.config_name}
+    app_name: screensim ${hydra.job.name}
     template: |
       ${hydra.help.header}
       Usage: ${hydra.help.app_name} [-m] [KEY=VALUE ...]
 
-        -m, --multirun    sweep over comma-separated values, as in method=elas_u4,m7
-        --cfg job         show the settings and run nothing
-        --config-dir DIR  also look in DIR for options and experiments
+        -m, --multirun      sweep over comma-separated values, as in method=elas_u4,m7
+        --cfg job           show the settings and run nothing
+        --config-dir DIR    also look in DIR for options and experiments
+        --config-name NAME  start from your own NAME.yaml in that folder
 
       Options, chosen by GROUP=OPTION:
 

@@ -5,7 +5,6 @@ defaults:
   - features: tfidf
   - learner: balanced
   - method: default
-  - override hydra/job_logging: none
 
 hydra:
   help:

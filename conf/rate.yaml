@@ -3,7 +3,6 @@ defaults:
   - common
   - _self_
   - features: relrank
-  - override hydra/job_logging: none
 
 hydra:
   help:

@@ -9,7 +9,6 @@ defaults:
   - stop: none
   - rules: [ideal, consecutive, knee, budget, hypergeometric, run_length, calibrated]
   - method: default
-  - override hydra/job_logging: none
 
 hydra:
   help:

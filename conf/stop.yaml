@@ -9,7 +9,6 @@ defaults:
   - rules: [calibrated, hypergeometric, run_length, budget, knee, consecutive]
   # No default: a calibration must never be applied to an order that another method made.
   - method: null
-  - override hydra/job_logging: none
 
 hydra:
   help:

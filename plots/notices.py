@@ -12,7 +12,8 @@ HOLES = {
     "failed": "failed",
     "left out": "left out",
     "not run": "not run",
-    "fewer seeds": "run with fewer seeds than the other setups",
+    "fewer seeds": "run without some of the other setups' seeds",
+    "counted once": "not compared, as a near copy of another review",
 }
 
 
@@ -87,17 +88,20 @@ def figure_note(tables: Tables) -> str:
 
 
 def _coverage(results: pd.DataFrame) -> Iterator[Notice]:
-    setups = results.groupby("review", observed=True)["setup"].nunique()
-    partial = setups.index[setups < results["setup"].nunique()].to_series()
-    if len(partial) == len(setups):
+    n_setups = results["setup"].nunique()
+    keys = [key for key in ("review", "seed") if key in results]
+    setups = results.groupby(keys, observed=True)["setup"].nunique()
+    most = setups.groupby("review", observed=True).max()
+    partial = most.index[most < n_setups].to_series()
+    if len(partial) == len(most):
         yield Notice(
-            "No review has results for every setup. Each setup is summarised over its own "
-            "reviews, so setups cannot be compared, and no test is made."
+            "No review has results for every setup on one seed. Each setup is summarised over "
+            "its own results, so setups cannot be compared, and no test is made."
         )
     elif len(partial):
         yield Notice(
-            f"Means and tests cover the {len(setups) - len(partial)} of {len(setups)} reviews "
-            f"that have results for every setup, and so not {_some(partial)}."
+            f"Means and tests cover the {len(most) - len(partial)} of {len(most)} reviews "
+            f"that have results for every setup on the same seeds, and so not {_some(partial)}."
         )
 
 

@@ -2,11 +2,10 @@
 
 import base64
 import logging
-import tempfile
 import warnings
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator
 from pathlib import Path
-from typing import Any
+from typing import Any, TypedDict
 
 import jinja2
 import pandas as pd
@@ -24,26 +23,20 @@ FORMATS = ("png", "pdf", "svg")
 STOPPING_FIGURES = [name for name in FIGURES if name.startswith("stopping_")]
 
 
-def write_report(tables: Tables, about: Mapping[str, Any], out: Path) -> list[Path]:
-    """Write `out`/figures/ and `out`/report.html from result tables and derived tables.
+class About(TypedDict, total=False):
+    title: str
+    commands: list[str]
+    versions: dict[str, str]
+    configs: dict[str, str]  # YAML text for each setup.
 
-    `about` may hold title, commands (a list), versions and configs (YAML text for each setup).
-    """
+
+def write_report(tables: Tables, about: About, out: Path) -> None:
+    """Write figures/ and report.html in the empty folder `out`, from a study's tables."""
     tables = filled(tables)
     (out / "figures").mkdir(parents=True, exist_ok=True)
-    with tempfile.TemporaryDirectory(prefix=".partial-", dir=out) as folder:
-        scratch = Path(folder)
-        images = _save_figures(tables, scratch)
-        page = _template().render(about=about, images=images, **_contents(tables))
-        (scratch / "report.html").write_text(page, encoding="utf-8")
-        for name in [*FIGURES, *(f"{name}_2" for name in STOPPING_FIGURES)]:
-            for file in (f"{name}.{ending}" for ending in FORMATS):
-                if name in images:
-                    (scratch / file).replace(out / "figures" / file)
-                else:
-                    (out / "figures" / file).unlink(missing_ok=True)  # From earlier results.
-        (scratch / "report.html").replace(out / "report.html")
-    return [out / "figures", out / "report.html"]
+    images = _save_figures(tables, out / "figures")
+    page = _template().render(about=about, images=images, **_contents(tables))
+    (out / "report.html").write_text(page, encoding="utf-8")
 
 
 def _figures(tables: Tables) -> Iterator[tuple[str, Figure]]:

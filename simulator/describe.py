@@ -2,8 +2,10 @@
 
 import dataclasses
 import hashlib
+import json
 from collections.abc import Mapping
 from functools import partial
+from pathlib import PurePath
 from types import ModuleType
 from typing import Any
 
@@ -29,20 +31,33 @@ def describe(thing: Any, within: tuple[int, ...] = ()) -> str:
         return f"[{', '.join(map(part, thing))}]"
     if isinstance(thing, set | frozenset):
         return f"[{', '.join(sorted(map(part, thing)))}]"
+    if isinstance(thing, PurePath):
+        return repr(str(thing))
     if isinstance(thing, ModuleType):
         return thing.__name__
     if hasattr(thing, "__qualname__"):
         return f"{thing.__module__}.{thing.__qualname__}"
     if isinstance(thing, partial):
         return part([thing.func, thing.args, thing.keywords])
-    if hasattr(thing, "get_params"):
-        settings = thing.get_params(deep=False)
-    elif dataclasses.is_dataclass(thing):
-        settings = {field.name: getattr(thing, field.name) for field in dataclasses.fields(thing)}
-    elif hasattr(thing, "__dict__"):
-        settings = {key: value for key, value in vars(thing).items() if not key.startswith("_")}
-    else:
+    if not (hasattr(thing, "__dict__") or dataclasses.is_dataclass(thing)):
         return str(thing)
     kind = type(thing)
     home = "" if is_built_in(kind) else f"{kind.__module__}."
-    return f"{home}{kind.__name__}({part(settings)})"
+    return f"{home}{kind.__name__}({part(parameters(thing))})"
+
+
+def parameters(thing: Any, given_only: bool = False) -> dict[str, Any]:
+    """An object's settings. `given_only` leaves out the fields that it derives from the others."""
+    if hasattr(thing, "__qualname__") or isinstance(thing, ModuleType):
+        return {}
+    if hasattr(thing, "get_params"):
+        return dict(thing.get_params(deep=False))
+    if dataclasses.is_dataclass(thing):
+        fields = [field for field in dataclasses.fields(thing) if field.init or not given_only]
+        return {field.name: getattr(thing, field.name) for field in fields}
+    return {key: value for key, value in getattr(thing, "__dict__", {}).items() if key[0] != "_"}
+
+
+def digest(value: Any) -> str:
+    """A short identity for plain data."""
+    return hashlib.sha256(json.dumps(value, sort_keys=True, default=str).encode()).hexdigest()[:16]

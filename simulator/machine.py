@@ -1,10 +1,10 @@
 """How much of this machine a study may use."""
 
-import os
 from contextlib import suppress
 from functools import cache
 from pathlib import Path
 
+import psutil
 from joblib import cpu_count
 
 BYTES_A_PROCESS = 2.5e9  # The largest stored Gram matrix, with its features and the libraries.
@@ -20,11 +20,14 @@ def most_processes(cores: int, n_matrices: int = 1) -> int:
     return max(1, min(cores, int(_memory() // (BYTES_A_PROCESS * n_matrices))))
 
 
+def memory_a_core() -> float:
+    return _memory() / n_cores()
+
+
+@cache
 def _memory() -> float:
     """The bytes that this machine, or container, has."""
-    limits = [1e15]
-    with suppress(AttributeError, ValueError):
-        limits.append(os.sysconf("SC_PAGE_SIZE") * os.sysconf("SC_PHYS_PAGES"))
+    limits = [float(psutil.virtual_memory().total)]
     with suppress(OSError, ValueError):
         limits.append(int(Path("/sys/fs/cgroup/memory.max").read_text()))
     return min(limits)

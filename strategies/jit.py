@@ -4,7 +4,6 @@ A built-in strategy keeps its working state in a NamedTuple. Compiled code can c
 methods (see `compiled_method`) just as Python calls a plug-in's, so one source serves both.
 """
 
-import hashlib
 import re
 from collections.abc import Callable
 from functools import cache, wraps
@@ -12,6 +11,8 @@ from pathlib import Path
 from typing import Any, TypeVar, cast
 
 import numba.extending
+
+from screensim.strategies.jit_cache import cache_on_disk
 
 Function = TypeVar("Function", bound=Callable[..., Any])
 
@@ -76,19 +77,11 @@ def compiled_method(prototype: Callable[..., Any]) -> None:
 def _compile(
     function: Function, sources: frozenset[Path] = frozenset(), **options: Any
 ) -> Function:
-    # Numba watches only a function's own file, so a cached caller would outlive a change to its
-    # callee. Naming the cache folder after everything it can call closes that gap.
+    options |= {"nogil": True, "error_model": "numpy", "no_cfunc_wrapper": True}
+    compiled = _numba.njit(**options)(function)
     source = Path(function.__code__.co_filename)
-    users_folder = _numba.config.CACHE_DIR
-    base = Path(users_folder) if users_folder else source.parent / "__pycache__"
-    _numba.config.CACHE_DIR = str(base / _fingerprint(sources or _imported_by(source)))
-    try:
-        decorate = _numba.njit(
-            cache=True, nogil=True, error_model="numpy", no_cfunc_wrapper=True, **options
-        )
-        return cast(Function, decorate(function))
-    finally:
-        _numba.config.CACHE_DIR = users_folder
+    cache_on_disk(compiled, (sources or _imported_by(source)) | {source})
+    return cast(Function, compiled)
 
 
 @cache
@@ -97,8 +90,3 @@ def _imported_by(source: Path) -> frozenset[Path]:
     paths = [_STRATEGIES / f"{name.replace('.', '/')}.py" for name in names]
     direct = frozenset(path for path in paths if path.exists())
     return direct.union(*map(_imported_by, direct))
-
-
-@cache
-def _fingerprint(sources: frozenset[Path]) -> str:
-    return hashlib.sha256(b"".join(path.read_bytes() for path in sorted(sources))).hexdigest()[:12]

@@ -1,47 +1,91 @@
 """From a command's arguments to its checked settings."""
 
 import argparse
+import shlex
 import sys
+from collections.abc import Iterator
+from contextlib import contextmanager, suppress
 from dataclasses import dataclass
 from datetime import datetime
 from itertools import count
 from pathlib import Path
 
-import hydra
+from hydra._internal.hydra import Hydra
 from hydra._internal.utils import get_args_parser
+from omegaconf.errors import OmegaConfBaseException
 
 from screensim.errors import ScreensimError
 from screensim.simulator.config.compose import Composer, Settings
-from screensim.simulator.config.overrides import fix_overrides, product
+from screensim.simulator.config.hydra_keys import is_search, is_sweep, refuse_study_keys
+from screensim.simulator.config.overrides import first_combination, fix_overrides, product
+from screensim.simulator.config.sweep import compose, expand
 
 
 @dataclass(frozen=True)
 class Arguments:
     composer: Composer
     overrides: list[str]
-    sweep: bool
+    first: Settings  # Enough to tell what holds for the whole study.
+
+    def sweep(self) -> list[Settings]:
+        sweeps = is_sweep(self.first.hydra)
+        return expand(self.composer, product(self.overrides) if sweeps else [self.overrides])
+
+    def only(self) -> Settings:
+        if is_search(self.first.hydra) or len(sweep := self.sweep()) > 1:
+            command = self.composer.command
+            raise ScreensimError(f"{command} runs once, so it takes no -m and no hydra/sweeper.")
+        return sweep[0]
 
 
 def read_settings(command: str, schema: type, argv: list[str]) -> Settings:
-    """The settings of a command that does not sweep."""
-    arguments = parse_arguments(command, schema, argv)
-    if arguments.sweep:
-        raise ScreensimError(f"{command} runs once, so it does not take -m.")
-    return arguments.composer.settings(arguments.overrides)
+    """The settings of a command that makes no study."""
+    settings = parse_arguments(command, schema, argv).only()
+    refuse_study_keys(command, settings.hydra)
+    return settings
 
 
 def parse_arguments(command: str, schema: type, argv: list[str]) -> Arguments:
-    """Flags may stand anywhere. --help, --cfg and --info are answered here, and exit."""
+    """Flags may stand anywhere. --help, --cfg, --info and -sc are answered here, and exit."""
     parser = get_args_parser()
     parser.prog, parser.usage = f"screensim {command}", "%(prog)s [-m] [KEY=VALUE ...]"
     flags = parser.parse_intermixed_args(argv)
-    composer = Composer(command, schema, flags.config_dir)
-    overrides = fix_overrides(command, flags.overrides, flags.multirun)
-    if flags.help or flags.hydra_help or flags.cfg or flags.info:
-        _let_hydra_answer(
-            composer, flags, argv, product(overrides)[0] if flags.multirun else overrides
+    if flags.experimental_rerun:
+        raise ScreensimError(
+            "--experimental-rerun is not supported. Repeat a command to resume it."
         )
-    return Arguments(composer, overrides, flags.multirun)
+    if (flags.resolve or flags.package) and not (flags.cfg or flags.help):
+        raise ScreensimError("--resolve and --package go with --cfg.")
+    if flags.run and flags.multirun:
+        raise ScreensimError("Give only one of --run and --multirun.")
+    composer = Composer(command, schema, flags.config_dir, flags.config_path, flags.config_name)
+    if flags.shell_completion:
+        _let_hydra_answer(composer, parser, flags)
+    sweeps = flags.multirun or "hydra.mode=MULTIRUN" in flags.overrides
+    overrides = fix_overrides(command, flags.overrides, sweeps)
+    overrides += ["hydra.mode=MULTIRUN"] * flags.multirun
+    first = first_combination(overrides)
+    if flags.help or flags.hydra_help or flags.cfg or flags.info:
+        composer.raw(first)  # Our messages for bad overrides are clearer than Hydra's.
+        flags.overrides = [f"hydra.job.name={command}", *first]
+        flags.overrides += ["hydra/hydra_logging=none"] * (flags.help or flags.hydra_help)
+        _let_hydra_answer(composer, parser, flags)
+    return Arguments(composer, overrides, compose(composer, first))
+
+
+@contextmanager
+def output_folder(command: str, out: str | None) -> Iterator[Path]:
+    """A study's folder: `out`, or a new one that goes again if nothing is written to it."""
+    folder = Path(out).expanduser() if out else new_folder(command)
+    try:
+        yield folder
+    except KeyboardInterrupt:
+        again = shlex.quote(f"out={folder}")
+        raise KeyboardInterrupt(f"The same command with {again} goes on from here.") from None
+    finally:
+        if not out:
+            with suppress(OSError):
+                folder.rmdir()
 
 
 def new_folder(command: str) -> Path:
@@ -58,13 +102,18 @@ def new_folder(command: str) -> Path:
 
 
 def _let_hydra_answer(
-    composer: Composer, flags: argparse.Namespace, argv: list[str], overrides: list[str]
+    composer: Composer, parser: argparse.ArgumentParser, flags: argparse.Namespace
 ) -> None:
-    composer.raw(overrides)  # Our messages for bad overrides are clearer than Hydra's.
-    options = [text for text in argv if text not in [*flags.overrides, "-m", "--multirun"]]
-    typed, sys.argv = sys.argv, ["screensim", *overrides, *options]
+    hydra, name = Hydra(composer.command, composer.loader), composer.config_name
     try:
-        hydra.main("pkg://screensim.conf", composer.command, "1.3")(lambda config: None)()
-    finally:
-        sys.argv = typed
+        if flags.shell_completion:
+            hydra.shell_completion(name, flags.overrides)
+        elif flags.help or flags.hydra_help:
+            (hydra.app_help if flags.help else hydra.hydra_help)(name, parser, flags)
+        elif flags.cfg:
+            hydra.show_cfg(name, flags.overrides, flags.cfg, flags.package, flags.resolve)
+        else:
+            hydra.show_info(flags.info, name, flags.overrides)
+    except (OmegaConfBaseException, ValueError) as error:
+        raise ScreensimError(str(error).partition("\n")[0]) from error
     sys.exit(0)

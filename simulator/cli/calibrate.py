@@ -1,20 +1,19 @@
 """screensim calibrate: fit the calibrated stopping rule to fully labelled reviews."""
 
-from dataclasses import asdict, dataclass, field
+import shlex
+from dataclasses import dataclass, field
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 from omegaconf import MISSING
 
 from screensim.errors import ScreensimError
-from screensim.simulator.cli.arguments import new_folder, read_settings
+from screensim.simulator.cli.arguments import output_folder, parse_arguments
 from screensim.simulator.config.build import build
-from screensim.simulator.config.compose import Settings
 from screensim.simulator.reading.options import ReadOptions
 from screensim.simulator.replay.protocol import Protocol, Start
 
 if TYPE_CHECKING:
-    from screensim.simulator.stopping.calibrate import Collection
     from screensim.strategies.stopping.calibrated import Calibration
 
 
@@ -30,13 +29,14 @@ class MethodConfig:
     outliers: Any = MISSING
     batch: int = 1
     batch_growth: float = 0.0
+    lag: int = 0
 
     def protocol(self, **others: Any) -> Protocol:
         learner, query, outliers = (
             build(group, getattr(self, group)) for group in ("learner", "query", "outliers")
         )
-        growth = self.batch_growth
-        return Protocol(learner, query, outliers, batch=self.batch, batch_growth=growth, **others)
+        others |= {"batch": self.batch, "batch_growth": self.batch_growth, "lag": self.lag}
+        return Protocol(learner, query, outliers, **others)
 
 
 @dataclass
@@ -63,43 +63,29 @@ class CalibrateConfig(MethodConfig):
 
 
 def run(argv: list[str]) -> int:
-    settings = read_settings("calibrate", CalibrateConfig, argv)
+    arguments = parse_arguments("calibrate", CalibrateConfig, argv)
+    settings = arguments.only()
     config = settings.config
     from screensim.simulator.files import atomic_path
-    from screensim.simulator.stopping.calibrate import calibrate
+    from screensim.simulator.reading.sources import find_reviews
+    from screensim.simulator.stopping.calibrate import calibrate, require_enough
+    from screensim.simulator.study.calibration import as_simulation, replay_collection
+    from screensim.simulator.study.run.runner import Runner
 
-    if config.out:
-        _free_path(Path(config.out), config.overwrite)
-    collection = replay_reviews(settings)
+    require_enough(len(find_reviews(config.review)), config.alpha)
+    typed, study = shlex.join(["screensim", "calibrate", *argv]), as_simulation(settings)
+    with output_folder("calibrate", config.out) as out:
+        path = _free_path(out, config.overwrite)
+        folder = path.with_name(f"{path.stem}_study") if path == out else out
+        with Runner(arguments.composer, study, folder, typed, arguments.overrides, False) as runner:
+            collection = replay_collection(runner)
     for reason in collection.left_out:
         print(f"Left out: {reason}")
     made = calibrate(collection.reviews, config.target, config.alpha, config.tuned_on)
-    path = _free_path(Path(config.out or new_folder("calibrate")), config.overwrite)
-    with atomic_path(path) as scratch:
+    with atomic_path(_free_path(out, config.overwrite)) as scratch:
         scratch.write_text(made.to_json(), encoding="utf-8")
     print(_summary(made, path))
     return 0
-
-
-def replay_reviews(settings: Settings) -> "Collection":
-    from screensim.simulator.reading.sources import find_reviews
-    from screensim.simulator.stopping.calibrate import replay_collection, require_enough
-    from screensim.simulator.study.progress import on_compiling
-    from screensim.simulator.study.tasks import check_learner
-
-    config = settings.config
-    sources = find_reviews(config.review)
-    require_enough(len(sources), config.alpha)
-    protocol = config.protocol(
-        start=config.start, miss_rate=config.miss_rate, false_alarm_rate=config.false_alarm_rate
-    )
-    check_learner(protocol.learner)
-    method = ", ".join([settings.names["method"], *(f"other {key}" for key in settings.changed)])
-    extractor = build("features", config.features)
-    seeds = range(config.seed, config.seed + config.repeats)
-    with on_compiling():
-        read = asdict(config.read)
-        return replay_collection(sources, read, method, extractor, protocol, seeds, config.workers)
 
 
 def _free_path(out: Path, overwrite: bool) -> Path:

@@ -60,6 +60,9 @@ def _run(command: str, *arguments: str) -> int:
     if command == "--version":
         print("screensim", import_module("importlib.metadata").version("screensim"))
         return 0
+    if command in ("-sc", "--shell-completion"):
+        completion = import_module(f"{__package__}.completion")
+        return int(completion.complete([*COMMANDS], [command, *arguments]))
     if command not in COMMANDS:
         raise ScreensimError(f"No command '{command}'. Choose from {', '.join(COMMANDS)}.")
     return int(import_module(f"{__package__}.{command}").run(list(arguments)))

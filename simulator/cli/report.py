@@ -5,7 +5,7 @@ from pathlib import Path
 
 from screensim.errors import ScreensimError
 from screensim.simulator.cli.arguments import new_folder
-from screensim.simulator.cli.study import finish
+from screensim.simulator.cli.study import show
 
 
 def run(argv: list[str]) -> int:
@@ -16,19 +16,23 @@ def run(argv: list[str]) -> int:
     parser.add_argument("folders", nargs="+", metavar="DIR", help="a study's folder")
     parser.add_argument("--out", help="where to merge to; out=DIR works too (default: under runs/)")
     given = parser.parse_intermixed_args([f"--{a}" if a.startswith("out=") else a for a in argv])
-    from screensim.simulator.study.outputs import open_folder
-    from screensim.simulator.study.results import load_results
+    from screensim.simulator.study.store.outputs import Outputs
+    from screensim.simulator.study.store.store import FolderStore
+    from screensim.simulator.study.tables.results import load_results
+    from screensim.simulator.study.tables.write import write_outputs
 
-    if len(given.folders) == 1 and not given.out:
-        out = Path(given.folders[0]).expanduser()
-        if not (out / "store").is_dir():
-            load_results(out)  # Says that it is no study.
-    else:
-        results = load_results(*given.folders)
+    out = Path(given.out or given.folders[0]).expanduser()
+    if given.folders[1:] or given.out:
+        out = out if given.out else new_folder("report")
+        store = FolderStore(out)
+        own = store.read()  # It goes first, so that its own ids stand.
+        results = load_results(*[out] * bool(own), *given.folders)
         if results.damaged:
             raise ScreensimError(f"{results.damaged[0]} is damaged. Repeat that study's command.")
-        out = Path(given.out).expanduser() if given.out else new_folder("report")
-        store = open_folder(out)
-        for part in results.parts:
+        for part in results.parts[len(own) :]:
             store.add(part)
-    return int(bool(finish(out, report=True).damaged))
+    elif not FolderStore(out).plans():
+        load_results(out)  # Says that it is no study.
+    results, paths = write_outputs(Outputs(out), report=True)
+    show(results, out, paths)
+    return int(bool(results.damaged))

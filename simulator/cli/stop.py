@@ -39,7 +39,7 @@ def run(argv: list[str]) -> int:
     from screensim.simulator.reading.recorded import decisions_so_far
     from screensim.simulator.stopping.advice import advise
     from screensim.simulator.stopping.score import at_targets, reads_model, stored_progress
-    from screensim.simulator.study.progress import on_compiling
+    from screensim.simulator.study.run.progress import on_compiling
 
     built = [build(f"rules.{key}", node) for key, node in config.rules.items()]
     rules = at_targets(built, [] if config.target is None else [config.target])
@@ -61,7 +61,7 @@ def _with_method(
     from screensim.simulator.features.build import build_views
     from screensim.simulator.stopping.advice import with_model_sums
     from screensim.simulator.stopping.provenance import provenance_of
-    from screensim.simulator.study.tasks import check_learner
+    from screensim.simulator.study.plan.setups import check_learner
     from screensim.strategies.learners.adapter import as_learner
 
     relevant = int(progress.n_found[progress.n_start])

@@ -7,34 +7,39 @@ from collections import defaultdict
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-from screensim.simulator.cli.arguments import new_folder, parse_arguments
-from screensim.simulator.cli.sweep import expand
+from screensim.simulator.cli.arguments import output_folder, parse_arguments
+from screensim.simulator.config.hydra_keys import is_search
 from screensim.simulator.reading.sources import review_name
 
 if TYPE_CHECKING:
-    from screensim.simulator.study.results import Results
+    from screensim.simulator.study.tables.results import Results
 
 _MOST_NOTES = 5
 
 
 def run_command(command: str, schema: type, argv: list[str]) -> int:
     arguments = parse_arguments(command, schema, argv)
-    sweep = expand(arguments)
+    first, overrides = arguments.first, arguments.overrides
+    sweep = [] if is_search(first.hydra) else arguments.sweep()
     # Only now, so that --help and mistakes do not wait for the numerical libraries.
-    from screensim.simulator.study.launchers import launcher_for
-    from screensim.simulator.study.study import Request, plan_study, run_study
+    from screensim.simulator.study.run.runner import Runner
+    from screensim.simulator.study.run.search import search
 
-    config = sweep[0].config
-    request = Request(command, sweep, shlex.join(["screensim", command, *argv]), stored=True)
-    plan = plan_study(request)
-    out = Path(config.out).expanduser() if config.out else new_folder(command)
-    try:
-        run_study(request, plan, out, launcher_for(arguments.composer, sweep[0]))
-        results = finish(out, config.report)
-    except KeyboardInterrupt:
-        again = shlex.quote(f"out={out}")
-        raise KeyboardInterrupt(f"The same command with {again} goes on from here.") from None
-    kinds = [one.kind for one in results.asked if one.request == plan.request]
+    typed = shlex.join(["screensim", command, *argv])
+    with (
+        output_folder(command, first.config.out) as out,
+        Runner(arguments.composer, first, out, typed, overrides) as runner,
+    ):
+        if sweep:
+            runner.run(sweep)
+        else:
+            search(runner, overrides)
+        results, paths = runner.finish()
+    show(results, out, paths)
+    if not sweep or first.config.objective != schema().objective:
+        _show_best(first.config.objective, results)
+    plans = {plan.id for plan in runner.plans}
+    kinds = [one.kind for one in results.statuses if one.plan in plans]
     if "failed" in kinds:
         print(f"Error: {kinds.count('failed')} of {len(kinds)} jobs failed.", file=sys.stderr)
     elif all(kinds):
@@ -42,11 +47,8 @@ def run_command(command: str, schema: type, argv: list[str]) -> int:
     return int("failed" in kinds or all(kinds))
 
 
-def finish(out: Path, report: bool) -> "Results":
-    """Write the tables and report, and show the summary, the problems and the paths."""
-    from screensim.simulator.study.outputs import write_outputs
-
-    results, paths = write_outputs(out, report)
+def show(results: "Results", out: Path, paths: list[Path]) -> None:
+    """The summary, the problems, and what was written."""
     if not (results.runs.empty and results.crossval.empty):
         print(results)
     notes = [f"{row.review}: {row.notes}" for row in results.reviews.itertuples() if row.notes]
@@ -59,7 +61,23 @@ def finish(out: Path, report: bool) -> "Results":
     print("\n" + _wrapped(f"Wrote to {out}: {', '.join(names)}"))
     if (page := out / "report.html").exists():
         print(f"Open {page}" if page in paths else f"`screensim report` will redraw {page}.")
-    return results
+
+
+def _show_best(objective: str, results: "Results") -> None:
+    from screensim.simulator.summary.scores import HIGHER_IS_BETTER
+
+    scores = results.tables.get("method_summary")
+    if scores is None:
+        return
+    means = scores.query("group == 'all' and metric == @objective").set_index("setup")["mean"]
+    if len(means := means.dropna()):
+        best = means.idxmax() if objective in HIGHER_IS_BETTER else means.idxmin()
+        print(
+            _wrapped(
+                f"Best {objective}: {means[best]:.4g}, by {best}. The best of many is flattered on "
+                "the reviews that chose it, so report it on others."
+            )
+        )
 
 
 def _show_problems(results: "Results") -> None:

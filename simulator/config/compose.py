@@ -3,6 +3,7 @@
 import difflib
 import json
 import re
+from collections import defaultdict
 from collections.abc import Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass, fields
@@ -13,15 +14,18 @@ from typing import Any
 from hydra import version
 from hydra._internal.config_loader_impl import ConfigLoaderImpl
 from hydra._internal.utils import create_config_search_path
+from hydra.core.config_search_path import SearchPathQuery
 from hydra.core.config_store import ConfigStore
-from hydra.core.utils import setup_globals
+from hydra.core.hydra_config import HydraConfig
+from hydra.core.utils import JobRuntime, setup_globals
 from hydra.errors import HydraException, MissingConfigException
 from hydra.types import RunMode
-from omegaconf import DictConfig, OmegaConf, open_dict
+from omegaconf import DictConfig, OmegaConf, read_write
 from omegaconf.errors import MissingMandatoryValue, OmegaConfBaseException
 from yaml import YAMLError
 
 from screensim.errors import ScreensimError
+from screensim.simulator.config.hydra_keys import check_keys, folder
 
 GROUPS = ("features", "learner", "query", "outliers", "stop")
 
@@ -32,33 +36,66 @@ class UnknownKey(ScreensimError):
 
 @dataclass(frozen=True)
 class Settings:
-    """One job's settings. They are cached and shared, so they are for reading only."""
+    """One setup's keys and values. They are cached and shared, so they are for reading only."""
 
     config: Any  # An instance of the command's schema. A group's value is a dict for `build`.
     names: dict[str, str]  # The option chosen in each group, and the method's label.
     changed: tuple[str, ...]  # Parameters of the features or learner that were overridden.
-    hydra: DictConfig  # Hydra's own keys: the launcher, and what an experiment sweeps.
+    raw: DictConfig  # As Hydra composed it.
+
+    @property
+    def hydra(self) -> DictConfig:
+        return self.raw.hydra
 
 
-@dataclass(frozen=True)
+@dataclass(eq=False)
 class Composer:
     """Composes conf/<command>.yaml, whose defaults start with `<command>_schema`."""
 
     command: str
     schema: type
-    config_dir: str | None = None  # A user's own options and experiments.
+    # Hydra's flags of these names, for a user's own files.
+    config_dir: str | None = None
+    config_path: str | None = None
+    config_name: str | None = None
 
-    @property
-    def loader(self) -> ConfigLoaderImpl:
-        return _loader(self)
+    def __post_init__(self) -> None:
+        # A loader of our own, as hydra.initialize would clash with a caller's Hydra application.
+        if version.getbase() is None or not version.base_at_least("1.2"):
+            version.setbase("1.3")
+        setup_globals()
+        ConfigStore.instance().store(f"{self.command}_schema", self.schema)
+        search_path = create_config_search_path("pkg://screensim.conf")
+        for flag, given, before in (
+            ("--config-path", self.config_path, "main"),
+            ("--config-dir", self.config_dir, "schema"),
+        ):
+            if given:
+                if not (path := Path(given).expanduser().resolve()).is_dir():
+                    raise ScreensimError(f"{flag}: {given} is not a folder.")
+                search_path.prepend("user", f"file://{path}", SearchPathQuery(provider=before))
+        self.loader = ConfigLoaderImpl(search_path)
+        self.config_name = self.config_name or self.command
+        self._composed = lru_cache(maxsize=256)(self._compose)
+        self._read: Any = cache(self.loader.repository.load_config)
+        self._resolved: dict[str, Any] = {}  # So that ${now:...} is one time for a whole sweep.
 
     def raw(self, overrides: Sequence[str]) -> DictConfig:
         """The config as Hydra composes it."""
         with self._plain_errors():
-            return self.loader.load_configuration(self.command, list(overrides), RunMode.RUN)
+            raw = self.loader.load_configuration(self.config_name, list(overrides), RunMode.RUN)
+        if OmegaConf.get_type(raw) is not self.schema:
+            raise ScreensimError(
+                f"--config-name {self.config_name}: the file must start with "
+                f"`defaults: [{self.command}, _self_]`."
+            )
+        if raw.hydra.job.name == JobRuntime().get("name"):
+            raw.hydra.job.name = self.command
+        OmegaConf.set_cache(raw, defaultdict(dict, self._resolved))
+        return raw
 
     def settings(self, overrides: Sequence[str]) -> Settings:
-        return _settings(self, tuple(overrides))
+        return self._composed(tuple(overrides))
 
     def updated(self, section: Any, values: Mapping[str, Any]) -> Any:
         """A copy of a typed section, such as `start`, with other values. Quicker than composing."""
@@ -68,6 +105,42 @@ class Composer:
 
     def options(self, group: str) -> list[str]:
         return sorted(self.loader.get_group_options(group))
+
+    def option(self, group: str, name: str) -> Any:
+        """The values in an option's own file."""
+        return OmegaConf.to_container(self._read(f"{group}/{name}").config)
+
+    def preset(self, method: str) -> dict[str, str]:
+        """The option that a method chooses in each group."""
+        defaults = self._read(f"method/{method}").defaults_list
+        return {item.group.lstrip("/"): item.value for item in defaults if item.is_override()}
+
+    def _compose(self, overrides: tuple[str, ...]) -> Settings:
+        raw = self.raw(overrides)
+        keys = [field.name for field in fields(self.schema)]
+        if strays := set(map(str, raw)) - {*keys, "hydra"}:
+            raise ScreensimError(f"{self.command} has no key '{min(strays)}'.")
+        with self._plain_errors(), as_hydra_config(raw):
+            check_keys(raw.hydra)
+            if out := folder(raw.hydra):
+                if "out" not in keys:
+                    raise ScreensimError(f"{self.command} does not take hydra.run.dir.")
+                with read_write(raw.hydra.runtime):
+                    raw.hydra.runtime.output_dir = str(Path(out).absolute())
+            values = {key: _as_object(raw[key]) for key in keys}
+            config = self.schema(**values | ({"out": values["out"] or out} if out else {}))
+        self._resolved |= OmegaConf.get_cache(raw)
+        choices = raw.hydra.runtime.choices
+        names = {group: str(choices[group]) for group in ("method", *GROUPS) if choices.get(group)}
+        changed: list[str] = []
+        if "method" in names:
+            chosen = self.preset(names["method"])
+            for group in [group for group in ("features", "learner") if group in names]:
+                if chosen.get(group, names[group]) != names[group]:
+                    names["method"] += f"+{names[group]}"
+                own, given = self.option(group, names[group]), values[group].items()
+                changed += [f"{group}.{key}" for key, value in given if own.get(key) != value]
+        return Settings(config, names, tuple(changed), raw)
 
     @contextmanager
     def _plain_errors(self) -> Iterator[None]:
@@ -92,6 +165,10 @@ class Composer:
         if isinstance(error, MissingConfigException) and "/" in (error.missing_cfg_file or ""):
             group, _, name = str(error.missing_cfg_file).rpartition("/")
             return f"{group} has no option '{name}'. Choose from {', '.join(self.options(group))}."
+        if isinstance(error, MissingConfigException) and error.missing_cfg_file == self.config_name:
+            return (
+                f"--config-name {self.config_name}: no such file in --config-dir or --config-path."
+            )
         if isinstance(error, MissingMandatoryValue):
             return f"{error.full_key} needs a value."
         if several := re.match(
@@ -105,43 +182,16 @@ class Composer:
         return ": ".join(filter(None, [key, *lines]))
 
 
-@cache
-def _loader(composer: Composer) -> ConfigLoaderImpl:
-    # A loader of our own, as hydra.initialize would clash with a caller's Hydra application.
-    if version.getbase() is None or not version.base_at_least("1.2"):
-        version.setbase("1.3")
-    setup_globals()
-    ConfigStore.instance().store(f"{composer.command}_schema", composer.schema)
-    search_path = create_config_search_path("pkg://screensim.conf")
-    if composer.config_dir:
-        if not Path(composer.config_dir).is_dir():
-            raise ScreensimError(f"--config-dir: {composer.config_dir} is not a folder.")
-        search_path.append("user", f"file://{Path(composer.config_dir).resolve()}")
-        search_path.get_path().insert(-1, search_path.get_path().pop())  # Schemas stay last.
-    return ConfigLoaderImpl(search_path)
+@contextmanager
+def as_hydra_config(raw: DictConfig) -> Iterator[None]:
+    """In the block, ${hydra:...} and HydraConfig.get() read `raw`, and not the caller's config."""
+    current: Any = HydraConfig.instance()
+    before, current.cfg = current.cfg, raw
+    try:
+        yield
+    finally:
+        current.cfg = before
 
 
-@lru_cache(maxsize=256)
-def _settings(composer: Composer, overrides: tuple[str, ...]) -> Settings:
-    raw = composer.raw(overrides)
-    hydra = raw.hydra
-    choices = hydra.runtime.choices
-    names = {group: str(choices[group]) for group in ("method", *GROUPS) if choices.get(group)}
-    with open_dict(raw):
-        del raw["hydra"]
-    with composer._plain_errors():
-        config = OmegaConf.to_object(raw)
-    if strays := set(map(str, raw)) - {field.name for field in fields(composer.schema)}:
-        raise ScreensimError(f"{composer.command} has no key '{min(strays)}'.")
-    changed: list[str] = []
-    if "method" in names:
-        load: Any = composer.loader.repository.load_config
-        preset = load(f"method/{names['method']}").defaults_list
-        chosen = {item.group.lstrip("/"): item.value for item in preset if item.is_override()}
-        for group in [group for group in ("features", "learner") if group in names]:
-            if chosen.get(group, names[group]) != names[group]:
-                names["method"] += f"+{names[group]}"
-            original: Any = OmegaConf.to_container(load(f"{group}/{names[group]}").config)
-            values = getattr(config, group).items()
-            changed += [f"{group}.{key}" for key, value in values if original.get(key) != value]
-    return Settings(config, names, tuple(changed), hydra)
+def _as_object(value: Any) -> Any:
+    return OmegaConf.to_object(value) if OmegaConf.is_config(value) else value

@@ -3,15 +3,16 @@
 import os
 import re
 from collections.abc import Mapping, Sequence
-from typing import Any
+from typing import Any, cast
 
 from hydra._internal.core_plugins.basic_sweeper import BasicSweeper
 from hydra.core.override_parser.overrides_parser import OverridesParser
-from hydra.core.override_parser.types import Quote, QuotedString
+from hydra.core.override_parser.types import IntervalSweep, Override, Quote, QuotedString
 from hydra.errors import HydraException
 
 from screensim.errors import ScreensimError
 from screensim.simulator.config.compose import GROUPS
+from screensim.simulator.reading.typed import typed_value
 
 # The last parts of the keys whose values are paths. Those in PATH_LISTS take several at once.
 PATH_LISTS = {"review", "corpus", "included", "excluded", "excluded_full_text"}
@@ -44,9 +45,16 @@ def fix_overrides(command: str, typed: Sequence[str], sweep: bool = False) -> li
         if key.lstrip("~") in ("method", *GROUPS) and (key[0] == "~" or value[:1] == "["):
             raise ScreensimError(f"{key} takes one option. To sweep, use -m {key}=first,second.")
         if key.lstrip("+") == "experiment":
-            key, value = "+experiment", ",".join(f"{command}/{name}" for name in value.split(","))
+            names = [name.removeprefix(f"{command}/") for name in value.split(",")]
+            key, value = "+experiment", ",".join(f"{command}/{name}" for name in names)
         elif key.lstrip("+").rpartition(".")[2] in PATHS and not key.startswith("hydra"):
             value = _paths(key, value, sweep)
+        elif key.startswith("read.") and equals:  # Cells and headings are text, as typed.
+            swept = sweep and _parses(value) and _parse([f"key={value}"])[0].is_sweep_override()
+            values = [one[4:] for (one,) in product([f"key={value}"])] if swept else [value]
+            value = ",".join(literal(typed_value(key, one)) for one in values)
+        elif key in ("hydra.run.dir", "hydra.sweep.dir") and "${" not in value:
+            value = _paths("out", value, sweep)
         elif key == "method":
             value = ",".join(map(literal, value.split(","))) if value[:1].isdigit() else value
         elif equals and not _parses(value):
@@ -59,14 +67,30 @@ def fix_overrides(command: str, typed: Sequence[str], sweep: bool = False) -> li
 
 def product(overrides: list[str]) -> list[list[str]]:
     """The overrides of each job of a sweep."""
-    try:
-        parsed = OverridesParser.create().parse_overrides(overrides)
-        (jobs,) = BasicSweeper.split_arguments(parsed, None)
-    except HydraException as error:
-        raise ScreensimError(str(error).partition("\n")[0]) from error
+    parsed = _parse(overrides)
+    if intervals := [one.input_line for one in parsed if one.is_interval_sweep()]:
+        raise ScreensimError(f"{intervals[0]} needs a sweeper, as in -m hydra/sweeper=optuna.")
+    (jobs,) = BasicSweeper.split_arguments(parsed, None)
     if not jobs:
         raise ScreensimError("The sweep is empty.")
     return list(jobs)
+
+
+def first_combination(overrides: list[str]) -> list[str]:
+    """Each sweep or interval at its first value, which is enough to learn how to sweep."""
+    first = []
+    for text, one in zip(overrides, _parse(overrides), strict=True):
+        if one.is_interval_sweep():
+            text = f"{one.get_key_element()}={cast(IntervalSweep, one.value()).start}"
+        first.append(product([text])[0][0] if one.is_sweep_override() else text)
+    return first
+
+
+def _parse(overrides: list[str]) -> list[Override]:
+    try:
+        return OverridesParser.create().parse_overrides(overrides)
+    except HydraException as error:
+        raise ScreensimError(str(error).partition("\n")[0]) from error
 
 
 def _paths(key: str, value: str, sweep: bool) -> str:
@@ -101,7 +125,7 @@ def _exists(path: str) -> bool:
 
 def _parses(value: str) -> bool:
     try:
-        OverridesParser.create().parse_overrides([f"key={value}"])
-    except HydraException:
+        _parse([f"key={value}"])
+    except ScreensimError:
         return False
     return True

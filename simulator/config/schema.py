@@ -25,6 +25,7 @@ class StudyConfig:
     out: str | None = None
     report: bool = True
     workers: int | None = None
+    objective: str = "loss"
 
     def __post_init__(self) -> None:
         if self.repeats < 1:
@@ -42,6 +43,7 @@ class StudyConfig:
 @dataclass
 class CrossvalConfig(StudyConfig):
     repeats: int = 20
+    objective: str = "auc"
 
 
 @dataclass

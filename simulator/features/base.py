@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from functools import cache
+from importlib.metadata import version
 from pathlib import Path
 from typing import Any, ClassVar, Self
 
@@ -109,5 +110,6 @@ def unit_vectors(vectors: Matrix) -> Floats32:
 
 @cache
 def _code_digest() -> str:
-    """Part of every key, so that features cached by other code are never used."""
-    return digest(path_digest(source) for source in sorted(Path(__file__).parent.glob("*.py")))
+    """Part of every key, so that features cached by other code or libraries are never used."""
+    sources = map(path_digest, sorted(Path(__file__).parent.glob("*.py")))
+    return digest([*sources, *map(version, ("pystemmer", "scikit-learn", "scipy", "numpy"))])

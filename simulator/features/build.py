@@ -3,6 +3,9 @@
 from collections.abc import Sequence
 from typing import Any
 
+import joblib
+from scipy import sparse
+
 from screensim.simulator.features.base import Extractor, extract_matrix
 from screensim.simulator.features.corpus import Corpus
 from screensim.simulator.review import Review
@@ -27,6 +30,12 @@ def describe_features(extractor: Any, corpus: Reviews = ()) -> str:
     if not isinstance(extractor, Extractor):
         return ""
     return extractor.prepared(_as_corpus(corpus), None).describe()
+
+
+def matrix_digest(views: FeatureViews) -> str:
+    """Identifies the features by their values."""
+    arrays = [(m.data, m.indices, m.indptr) if sparse.issparse(m) else m for m in views.matrices]
+    return str(joblib.hash(arrays))
 
 
 def uses_corpus(extractor: Any) -> bool:

@@ -31,15 +31,19 @@ class MatrixFile(Extractor):
             matrix = _read(path)
         except Exception as error:  # Damage raises many kinds in NumPy, zipfile and the parsers.
             raise ScreensimError(f"{path} cannot be read as a matrix: {error}") from error
-        checked = check_matrix(matrix, len(titles), str(path))
+        # Where duplicates were merged, the matrix may still have a row for each of the file's.
+        unmerged = self.review and self.review.unmerged
+        review = unmerged if unmerged and np.shape(matrix)[:1] == (len(unmerged),) else self.review
+        checked = check_matrix(matrix, len(review or titles), str(path))
         if isinstance(matrix, pd.DataFrame):
-            self._refuse_giveaways(path, matrix)
-        return checked
+            _refuse_giveaways(path, matrix, review)
+        return checked[self.review.rows] if self.review and review is unmerged else checked
 
     def describe(self) -> str:
         path = Path(self.path).expanduser()
-        content = path_digest(path if path.is_dir() else self._file())
-        return f"matrix from {path.name} (sha256 {content[:12]})"
+        if path.is_dir():  # A study checks each review's matrix, so that files can be added.
+            return f"matrices from {path.name}"
+        return f"matrix from {path.name} (sha256 {path_digest(self._file())[:12]})"
 
     def prepared(self, corpus: Corpus, review: Review | None) -> Self:
         return replace(self, review=review)
@@ -54,14 +58,15 @@ class MatrixFile(Extractor):
             raise ScreensimError(f"features.path: {path} must hold exactly one of {names}.")
         return found[0]
 
-    def _refuse_giveaways(self, path: Path, table: pd.DataFrame) -> None:
-        # Row numbers give the labels away too, when the review is sorted by them.
-        for name, column in table.items():
-            values = column.to_numpy(float)
-            is_index = len(values) > 2 and bool((np.diff(values) == 1).all())
-            if is_index or (self.review and np.array_equal(values, self.review.labels)):
-                what = "row numbers" if is_index else "the review's labels"
-                raise ScreensimError(f"{path}: column {name!r} holds {what}. Remove it.")
+
+def _refuse_giveaways(path: Path, table: pd.DataFrame, review: Review | None) -> None:
+    # Row numbers give the labels away too, when the review is sorted by them.
+    for name, column in table.items():
+        values = column.to_numpy(float)
+        is_index = len(values) > 2 and bool((np.diff(values) == 1).all())
+        if is_index or (review and np.array_equal(values, review.labels)):
+            what = "row numbers" if is_index else "the review's labels"
+            raise ScreensimError(f"{path}: column {name!r} holds {what}. Remove it.")
 
 
 def _read(path: Path) -> Matrix:

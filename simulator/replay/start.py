@@ -50,6 +50,15 @@ def start_records(review: Review, protocol: Protocol, rng: np.random.Generator) 
     return _draw(review, start, rng)
 
 
+def chosen_records(review: Review, protocol: Protocol) -> list[Ints]:
+    """What the protocol reads of the review beside its texts and labels."""
+    chosen = [] if protocol.start.column is None else [_marked_rows(review, protocol.start.column)]
+    if isinstance(protocol.query, Recorded):
+        screening = whole_order(review, protocol.query.column)
+        chosen += [screening.order, screening.order[: screening.n_start]]
+    return chosen
+
+
 def keyword_priorities(review: Review, keywords: str) -> Floats32:
     """How well each record matches: each word found counts, and the rarer the more."""
     texts = pd.Series(review.titles, dtype="string") + " " + review.abstracts

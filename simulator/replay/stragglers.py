@@ -43,7 +43,7 @@ def straggler_table(review: Review, views: FeatureViews, orders: Sequence[Ints32
         return pd.DataFrame(columns=_COLUMNS)
     records = relevant[straggles]
     table = {
-        "record": records,
+        "record": review.rows[records],
         "title": [review.titles[record] for record in records],
         "median_position": np.median(positions[:, straggles], axis=0),
         "late_share": late_share[straggles],

@@ -2,23 +2,16 @@
 
 import fnmatch
 import math
-from collections.abc import Mapping, Sequence
-from dataclasses import dataclass, replace
-from typing import Any, NamedTuple
+from collections.abc import Sequence
+from dataclasses import dataclass
+from typing import NamedTuple
 
 import numpy as np
-from joblib import Parallel, delayed
-from tqdm import tqdm
 
-from screensim.errors import ScreensimError, UnsuitableReview
-from screensim.simulator.features.build import build_views, uses_corpus
-from screensim.simulator.machine import most_processes, n_cores
-from screensim.simulator.reading.load import load_review
-from screensim.simulator.replay.protocol import Protocol
-from screensim.simulator.replay.run import Replay, replay
-from screensim.simulator.replay.start import check_review
-from screensim.simulator.stopping.provenance import provenance_of
+from screensim.arrays import Labels
+from screensim.errors import ScreensimError
 from screensim.simulator.stopping.score import first_stop
+from screensim.strategies.progress import Progress
 from screensim.strategies.stopping.base import n_needed
 from screensim.strategies.stopping.calibrated import Calibration, lead_clauses
 from screensim.strategies.stopping.checks import build_checks
@@ -31,22 +24,26 @@ USUAL_EXPONENT = 0.7
 _CHOICE_MISSES = (0, 0.05, 0.1, 0.15, 0.2)
 
 
+class Order(NamedTuple):
+    """What calibrating needs of a replay."""
+
+    seed: int
+    progress: Progress  # With the screener's labels.
+    labels: Labels  # The true ones, in screening order.
+    n_relevant: int
+
+
 @dataclass(frozen=True)
 class Replayed:
     """One review's replays, a seed each."""
 
     name: str
     provenance: Provenance
-    replays: list[Replay]
+    replays: list[Order]
 
     @property
     def n_records(self) -> int:
-        return len(self.replays[0].all_labels)
-
-
-class Collection(NamedTuple):
-    reviews: list[Replayed]  # By id, an order that is as good as random and no label can affect.
-    left_out: list[str]  # The reasons.
+        return len(self.replays[0].progress.order)
 
 
 def fewest_reviews(alpha: float, rank: int = 1) -> int:
@@ -60,53 +57,6 @@ def require_enough(n_reviews: int, alpha: float) -> None:
             f"Calibrating at alpha={alpha:g} needs at least {fewest_reviews(alpha)} different "
             f"reviews to set the threshold on, and there are {n_reviews}."
         )
-
-
-def replay_collection(
-    sources: Sequence[str],
-    read: Mapping[str, Any],
-    method: str,
-    extractor: Any,
-    protocol: Protocol,
-    seeds: Sequence[int],
-    workers: int | None = None,
-) -> Collection:
-    if uses_corpus(extractor):
-        raise ScreensimError(
-            "These features would be trained on whichever reviews a study names, so a calibration "
-            "would not carry over. Fix them with features.corpus or features.vectors."
-        )
-    # Without these two, what follows the last relevant record is known without replaying it.
-    whole = protocol.false_alarm_rate or protocol.outliers is not None
-    protocol = replace(protocol, until="end" if whole else "last_relevant")
-    jobs = (delayed(_replay)(one, read, method, extractor, protocol, seeds) for one in sources)
-    done = Parallel(most_processes(workers or n_cores()), return_as="generator")(jobs)
-    by_id: dict[str, Replayed] = {}
-    left_out = []
-    for one in tqdm(done, total=len(sources), unit="review", disable=None):
-        if isinstance(one, str):
-            left_out.append(one)
-        elif (first := by_id.setdefault(one.provenance.review_id, one)) is not one:
-            left_out.append(f"{one.name}: it has the same records as {first.name}.")
-    return Collection([by_id[key] for key in sorted(by_id)], left_out)
-
-
-def _replay(
-    source: str,
-    read: Mapping[str, Any],
-    method: str,
-    extractor: Any,
-    protocol: Protocol,
-    seeds: Sequence[int],
-) -> Replayed | str:
-    review = load_review(source, **read)
-    try:
-        check_review(review, protocol)
-        views = build_views(extractor, review)
-    except UnsuitableReview as reason:
-        return str(reason)
-    replays = [replay(review, views, protocol, seed) for seed in seeds]
-    return Replayed(review.name, provenance_of(method, extractor, protocol, review), replays)
 
 
 def calibrate(
@@ -182,10 +132,10 @@ def conformal_threshold(leads: np.ndarray, alpha: float) -> float:
     return float(np.sort(leads, axis=None)[-1 - allowed])
 
 
-def early_lead(one: Replay, target: float, exponent: float) -> float:
+def early_lead(one: Order, target: float, exponent: float) -> float:
     """The largest lead while recall is under target: any lower threshold stops too early."""
-    progress, n_records = one.progress, len(one.all_labels)
-    needed = n_needed(int(one.all_labels.sum()), target)
+    progress, n_records = one.progress, len(one.progress.order)
+    needed = n_needed(one.n_relevant, target)
     true_finds = np.flatnonzero(one.labels) + 1
     if len(true_finds) < needed:
         return math.inf

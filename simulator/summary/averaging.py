@@ -14,14 +14,13 @@ def plain(table: pd.DataFrame) -> pd.DataFrame:
     return table.astype(dict.fromkeys(table.select_dtypes("category"), object))
 
 
-def shared_reviews(table: pd.DataFrame) -> pd.DataFrame:
-    """The rows of the reviews that every setup has results for.
+def shared_seeds(table: pd.DataFrame, n_setups: int) -> pd.DataFrame:
+    """The rows of the seeds that every setup has, for each review.
 
-    Where no review has them all, nothing can be compared, and each setup keeps its own.
+    A seed fixes the start and the folds, so setups differ on other seeds by luck as well.
     """
-    setups = table.groupby("review")["setup"].transform("nunique")
-    shared = table[setups == table["setup"].nunique()]
-    return shared if len(shared) else table
+    setups = table.groupby(["review", "seed"])["setup"].transform("nunique")
+    return table[setups == n_setups]
 
 
 def strict_mean(table: pd.DataFrame, keys: Sequence[str], columns: Sequence[str]) -> pd.DataFrame:

@@ -5,7 +5,7 @@ import pandas as pd
 
 from screensim.arrays import Floats, Ints
 from screensim.simulator.replay.curves import STEPS, grid
-from screensim.simulator.summary.averaging import in_group_order, shared_reviews, strict_mean
+from screensim.simulator.summary.averaging import in_group_order, strict_mean
 
 CURVES = ["recall", "yield", "burden", "utility"]
 BAND = ["recall_min", "recall_max"]
@@ -57,8 +57,7 @@ def _sample(seeds: Ints, screened: Ints, values: Floats, counts: Ints) -> Floats
 
 def group_curves(by_review: pd.DataFrame) -> pd.DataFrame:
     """The mean of `review_curves` in each prevalence group."""
-    shared = shared_reviews(by_review)
     keys = ["group", "method", "setup", "share_screened"]
-    table = strict_mean(shared, keys, CURVES + BAND)
-    table["n_reviews"] = shared.groupby(keys, sort=False).size()
+    table = strict_mean(by_review, keys, CURVES + BAND)
+    table["n_reviews"] = by_review.groupby(keys, sort=False).size()
     return in_group_order(table.reset_index())

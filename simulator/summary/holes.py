@@ -5,20 +5,27 @@ import pandas as pd
 COLUMNS = ["review", "setup", "kind", "reason"]
 
 
-def find_holes(results: list[pd.DataFrame], problems: pd.DataFrame | None) -> pd.DataFrame:
+def find_holes(
+    results: list[pd.DataFrame], problems: pd.DataFrame | None, copies: dict[str, str]
+) -> pd.DataFrame:
     """The jobs that were left out or failed, and every other gap in reviews × setups × seeds."""
     holes = [] if problems is None else problems[COLUMNS].to_numpy().tolist()
     explained = {(review, setup) for review, setup, _, _ in holes}
     for table in results:
-        jobs = table.groupby(["review", "setup"])
-        counts = (jobs["repeats"].max() if "metric" in table else jobs.size()).unstack(fill_value=0)
-        for review, row in zip(counts.index, counts.to_numpy(), strict=True):
-            for setup, count in zip(counts.columns, row, strict=True):
-                if (review, setup) in explained:
-                    continue
-                if count == 0:
+        setups = sorted(table["setup"].unique())
+        for review, rows in table.groupby("review"):
+            seeds = {setup: set(own) for setup, own in rows.groupby("setup")["seed"]}
+            every, shared = set.union(*seeds.values()), set.intersection(*seeds.values())
+            for setup in (setup for setup in setups if (review, setup) not in explained):
+                if review in copies:
+                    reason = f"Its records and labels are nearly those of {copies[review]}."
+                    holes.append([review, setup, "counted once", reason])
+                elif setup not in seeds:
                     holes.append([review, setup, "not run", "Only other setups have a result."])
-                elif count < row.max():
-                    reason = f"{count} seeds, where another setup has {row.max()}."
+                elif seeds[setup] != every:
+                    reason = (
+                        f"It has {len(seeds[setup])} of the {len(every)} seeds that were run. "
+                        f"Setups are compared on the {len(shared)} that they share."
+                    )
                     holes.append([review, setup, "fewer seeds", reason])
     return pd.DataFrame(holes, columns=COLUMNS)

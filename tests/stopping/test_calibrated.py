@@ -38,7 +38,10 @@ def drawn(order_of):
         labels = labels[np.argsort(rng.normal(size=size) - rng.uniform(1.5, 4) * labels)]
         order = order_of(labels, settings=SETTINGS, review_id=name, method="m")
         one = SimpleNamespace(
-            seed=0, progress=order.progress(), all_labels=order.by_row, labels=order.labels
+            seed=0,
+            progress=order.progress(),
+            n_relevant=int(order.labels.sum()),
+            labels=order.labels,
         )
         return order, Replayed(name, order.provenance, [one])
 

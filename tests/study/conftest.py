@@ -36,7 +36,7 @@ PLUGINS = """
 """
 
 
-class Desk:
+class Workspace:
     """A working folder with the reviews a, b and c, of 60, 70 and 80 records, and plug-ins."""
 
     plugin = ("learner=custom", "learner._target_=mine.Centroid")
@@ -81,19 +81,19 @@ class Desk:
 
 
 @pytest.fixture
-def desk(tmp_path, monkeypatch, capsys):
+def workspace(tmp_path, monkeypatch, capsys):
     monkeypatch.chdir(tmp_path)
     monkeypatch.setattr(sys, "path", list(sys.path))
     monkeypatch.setattr(sys, "dont_write_bytecode", True)
-    desk = Desk(capsys)
-    yield desk
-    desk.forget_plugins()
+    workspace = Workspace(capsys)
+    yield workspace
+    workspace.forget_plugins()
 
 
 @pytest.fixture
 def replayed(monkeypatch):
     """The review and seed of each replay that this process runs."""
-    from screensim.simulator.study import replays
+    from screensim.simulator.study.run import replays
 
     calls, replay = [], replays.replay
 

@@ -9,7 +9,6 @@ from omegaconf import OmegaConf
 
 from screensim import load_results
 from screensim.simulator.cli.arguments import parse_arguments
-from screensim.simulator.cli.sweep import expand
 from screensim.simulator.config.build import build
 from screensim.simulator.config.compose import GROUPS, Composer
 from screensim.simulator.config.overrides import fix_overrides, literal
@@ -21,7 +20,7 @@ CONF = Path(str(files("screensim.conf")))
 
 
 def sweep_of(command, *argv):
-    return expand(parse_arguments(command, SCHEMAS[command], list(argv)))
+    return parse_arguments(command, SCHEMAS[command], list(argv)).sweep()
 
 
 def options(group):
@@ -71,7 +70,7 @@ def test_a_parameter_goes_to_the_swept_options_that_have_it():
     assert (cost.changed, mine.config.learner) == ((), {"_target_": "mine.X"})
 
 
-def test_users_own_options_and_experiments(desk):
+def test_users_own_options_and_experiments(workspace):
     Path("conf/experiment/simulate").mkdir(parents=True)
     Path("conf/experiment/simulate/my.yaml").write_text("# @package _global_\nbatch: 7\n")
     (settings,) = sweep_of("simulate", "+experiment=my", "--config-dir", "conf")
@@ -87,17 +86,35 @@ def test_any_text_survives_hydra(text):
 @pytest.mark.parametrize(
     "name", ["Müller (1), 2020", "Crohn's", "R&D", "2024_01", "[a]", "a=b", "${x}", "a*"]
 )
-def test_file_names_work_as_typed(desk, name):
-    desk.write(f"{name}.csv")
+def test_file_names_work_as_typed(workspace, name):
+    workspace.write(f"{name}.csv")
     (settings,) = sweep_of("crossval", f"review={name}.csv", "-m", f"out={name}")
     assert (settings.config.review, settings.config.out) == (f"{name}.csv", name)
 
 
-def test_a_list_of_files_with_commas_and_a_home_folder(desk, monkeypatch):
+def test_a_list_of_files_with_commas_and_a_home_folder(workspace, monkeypatch):
     monkeypatch.setenv("HOME", str(Path.cwd()))
-    desk.write("Müller (1), 2020.csv")
-    desk.simulate("-m", "review=Müller (1), 2020.csv,~/reviews/a.csv", out="~/2024_01")
+    workspace.write("Müller (1), 2020.csv", seed=5)
+    workspace.simulate("-m", "review=Müller (1), 2020.csv,~/reviews/a.csv", out="~/2024_01")
     assert list(load_results("2024_01").runs["review"]) == ["Müller (1), 2020", "a"]
+
+
+def test_labels_and_headings_work_as_typed(workspace):
+    typed = ["read.label=[YES/NO (AA),YES/NO (BB)]", 'read.relevant=["Kept, gladly",01,true,""]']
+    first, second = sweep_of("crossval", *typed, "-m", "read.maybe=include,exclude")
+    assert first.config.read.label == ["YES/NO (AA)", "YES/NO (BB)"]
+    assert first.config.read.relevant == ["Kept, gladly", "01", "true", ""]
+    assert second.config.read.maybe == "exclude"
+
+
+def test_joined_files_are_one_review_and_may_share_the_studys_folder(workspace, replayed):
+    for _ in range(2):
+        workspace.simulate("read.join=true", out="reviews")
+    assert list(load_results("reviews").runs["n_records"]) == [60 + 70 + 80]
+    assert len(replayed) == 1
+    workspace.write("reviews/d.csv", 30, seed=9)
+    assert "has changed" in workspace.simulate("read.join=true", out="reviews", status=1)
+    assert "read.join" in workspace.simulate("read.included=reviews/a.csv", status=1)
 
 
 def test_text_that_hydra_refuses_is_quoted():
@@ -131,8 +148,8 @@ def test_text_that_hydra_refuses_is_quoted():
         ("my.csv", "review=my.csv"),
     ],
 )
-def test_mistakes_fail_before_any_work(desk, argv, message):
-    assert message in desk.simulate(*argv.split(), status=1)
+def test_mistakes_fail_before_any_work(workspace, argv, message):
+    assert message in workspace.simulate(*argv.split(), status=1)
     assert not Path("out").exists()
 
 
@@ -140,7 +157,7 @@ def test_mistakes_fail_before_any_work(desk, argv, message):
     ("argv", "shown"),
     [("--help", "elas_u4"), ("review=é.csv --cfg job -m batch=3,4", "batch: 3")],
 )
-def test_hydras_flags(desk, capsys, argv, shown):
+def test_hydras_flags(workspace, capsys, argv, shown):
     with pytest.raises(SystemExit, match="0"):
-        desk.run("simulate", *argv.split())
+        workspace.run("simulate", *argv.split())
     assert shown in capsys.readouterr().out

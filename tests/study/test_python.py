@@ -17,11 +17,11 @@ def test_every_export_exists():
     assert all(callable(getattr(screensim, name)) for name in screensim.__all__)
 
 
-def test_python_gives_the_commands_tables_and_writes_nothing(desk):
+def test_python_gives_the_commands_tables_and_writes_nothing(workspace):
     before = set(Path().rglob("*"))
     results = simulate(load_review("reviews/a.csv"), method="elas_u4", repeats=3, batch=2)
     assert set(Path().rglob("*")) == before
-    desk.simulate("review=reviews/a.csv", "repeats=3", "batch=2")
+    workspace.simulate("review=reviews/a.csv", "repeats=3", "batch=2")
     for name in ("runs", "stops", "curves", "group_curves"):
         tables = [getattr(one, name) for one in (results, load_results("out"))]
         pd.testing.assert_frame_equal(*(t.drop(columns="seconds", errors="ignore") for t in tables))
@@ -64,16 +64,16 @@ def test_lists_sweep_and_look_alike_objects_stay_apart():
     assert runs["setup"].nunique() == runs["loss"].nunique() == 2
 
 
-def test_a_study_of_objects_resumes(desk, replayed):
+def test_a_study_of_objects_resumes(workspace, replayed):
     for alpha in (1.0, 1.0, 0.5):
         learner = MultinomialNB(alpha=alpha)
         results = simulate(
             REVIEW, learner=learner, features="tfidf", batch=20, out="out", report=False
         )
-    assert len(replayed) == len(results.runs) == 2
+    assert (len(results.runs), len(replayed)) == (2, 3)  # One replay checked the plug-in.
 
 
-def test_errors_are_raised_and_holes_are_warned_of(desk):
+def test_errors_are_raised_and_holes_are_warned_of(workspace):
     with pytest.raises(ScreensimError, match="Did you mean 'repeats'"):
         simulate(REVIEW, repeat=2)
     with pytest.raises(ScreensimError, match="record"):

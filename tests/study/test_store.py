@@ -2,113 +2,84 @@ import errno
 import shutil
 from pathlib import Path
 
+import pandas as pd
 import pytest
 
 from screensim import ScreensimError, load_results
-from screensim.simulator.study import replays, store, tasks
-from screensim.simulator.study.fingerprint import fingerprint
+from screensim.simulator.study.plan import setups
+from screensim.simulator.study.run import features
+from screensim.simulator.study.store import store
 
 
-def test_only_what_is_missing_is_done(desk, replayed):
-    desk.simulate("review=reviews/a.csv,reviews/b.csv", "repeats=2")
+def test_only_what_is_missing_is_done(workspace, replayed):
+    workspace.simulate("review=reviews/a.csv,reviews/b.csv", "repeats=2")
     replayed.clear()
-    desk.simulate("repeats=3")
+    workspace.simulate("repeats=3")
     assert sorted(replayed) == [("a", 2), ("b", 2), ("c", 0), ("c", 1), ("c", 2)]
-    desk.simulate("-m", "repeats=3", "batch=1,4")
+    workspace.simulate("-m", "repeats=3", "batch=1,4")
     assert len(replayed) == 5 + 9
-    desk.simulate("-m", "repeats=3", "batch=1,4", out="whole")
-    desk.assert_same("out", "whole")
+    workspace.simulate("-m", "repeats=3", "batch=1,4", out="whole")
+    workspace.assert_same("out", "whole")
 
 
-def test_new_rules_are_scored_without_a_replay_or_features(desk, replayed, monkeypatch):
+def test_new_rules_are_scored_without_a_replay_or_features(workspace, replayed, monkeypatch):
     rules = ["rules=[knee,consecutive,target_set]", "rules.consecutive.k=7", "miss_rate=0.1"]
-    desk.simulate(*rules, out="whole")
-    desk.simulate("rules=[knee]", "miss_rate=0.1")
+    workspace.simulate(*rules, out="whole")
+    workspace.simulate("rules=[knee]", "miss_rate=0.1")
     replayed.clear()
-    monkeypatch.delattr(replays, "build_views")
-    desk.simulate(*rules)
+    monkeypatch.delattr(features, "build_views")
+    workspace.simulate(*rules)
     assert not replayed
-    desk.assert_same("out", "whole")
+    workspace.assert_same("out", "whole")
 
 
-def test_a_rule_that_reads_the_model_replays_once(desk, replayed):
-    desk.simulate("rules=[knee]")
-    desk.simulate("rules=[knee,quant]")
-    desk.simulate("rules=[knee,quant,quant_ci]")
+def test_a_rule_that_reads_the_model_replays_once(workspace, replayed):
+    workspace.simulate("rules=[knee]")
+    workspace.simulate("rules=[knee,quant]")
+    workspace.simulate("rules=[knee,quant,quant_ci]")
     assert len(replayed) == 6
-    desk.simulate("rules=[knee,quant,quant_ci]", out="whole")
-    desk.assert_same("out", "whole")
+    workspace.simulate("rules=[knee,quant,quant_ci]", out="whole")
+    workspace.assert_same("out", "whole")
 
 
-def test_features_are_made_once_for_a_review(desk, monkeypatch):
-    made, build_views = [], replays.build_views
-    monkeypatch.setattr(replays, "build_views", lambda *a: made.append(a[1]) or build_views(*a))
-    desk.simulate("-m", "batch=1,2", "learner.C=1,2")
+def test_features_are_made_once_for_a_review(workspace, monkeypatch):
+    made, build_views = [], features.build_views
+    monkeypatch.setattr(features, "build_views", lambda *a: made.append(a[1]) or build_views(*a))
+    workspace.simulate("-m", "batch=1,2", "learner.C=1,2")
     assert [review.name for review in made] == ["a", "b", "c"]
 
 
-def test_a_changed_file_is_refused_and_its_results_are_kept(desk):
-    desk.simulate()
+def test_a_changed_file_is_refused_and_its_results_are_kept(workspace):
+    workspace.simulate()
     before = load_results("out").runs
-    desk.write("reviews/a.csv", seed=9)
-    assert "has changed" in desk.simulate(status=1)
+    workspace.write("reviews/a.csv", seed=9)
+    assert "has changed" in workspace.simulate(status=1)
     assert load_results("out").runs.equals(before)
 
 
-def test_a_changed_start_column_is_refused(desk):
-    desk.write("one.csv", first=[1] * 9 + [0] * 51)
-    desk.simulate("review=one.csv", "start.column=first")
-    desk.write("one.csv", first=[0] * 51 + [1] * 9)
-    assert "has changed" in desk.simulate("review=one.csv", "start.column=first", status=1)
-
-
-def test_a_plugin_whose_helper_changed_is_another_setup(desk, replayed):
-    for sign in (1, 1, -1):
-        Path("helper.py").write_text(f"SIGN = {sign}\n")
-        desk.forget_plugins()
-        desk.simulate(*desk.plugin, "review=reviews/a.csv")
-    runs = load_results("out").runs
-    assert len(replayed) == runs["setup"].nunique() == runs["loss"].nunique() == 2
-
-
-def test_fingerprints_of_code_typed_into_a_notebook():
-    def define(limit, comparison=">"):
-        cell = {"__name__": "__main__"}
-        exec(
-            f"LIMIT = {limit}\nclass Rule:\n"
-            f"    def __init__(self): super().__init__()\n"
-            f"    def should_stop(self, seen): return len(seen.labels) {comparison} LIMIT",
-            cell,
-        )
-        return cell["Rule"]()
-
-    assert fingerprint(define(5)) == fingerprint(define(5))
-    assert len({fingerprint(rule) for rule in (define(5), define(6), define(5, "<"))}) == 3
-
-
-def test_the_corpus_is_fixed_when_the_study_is_created(desk, monkeypatch):
-    corpora, build_views = [], replays.build_views
-    desk.simulate("review=reviews/a.csv,reviews/b.csv")
-    monkeypatch.setattr(replays, "build_views", lambda *a: corpora.append(a[2]) or build_views(*a))
-    desk.simulate("review=reviews/c.csv")
+def test_the_corpus_is_fixed_when_the_study_is_created(workspace, monkeypatch):
+    corpora, build_views = [], features.build_views
+    workspace.simulate("review=reviews/a.csv,reviews/b.csv")
+    monkeypatch.setattr(features, "build_views", lambda *a: corpora.append(a[2]) or build_views(*a))
+    workspace.simulate("review=reviews/c.csv")
     assert [Path(source).name for source in corpora[0].reviews] == ["a.csv", "b.csv"]
 
 
-@pytest.mark.parametrize("kind", ["replays", "stops", "stragglers", "outcome", "request"])
-def test_a_damaged_file_shows_and_is_made_again(desk, kind):
-    desk.simulate()
+@pytest.mark.parametrize("kind", ["replays", "stops", "stragglers", "outcome", "plan", "review"])
+def test_a_damaged_file_shows_and_is_made_again(workspace, kind):
+    workspace.simulate()
     shutil.copytree("out", "whole")
     path = min(Path("out/store").glob(f"*/{kind}-*"))
     data = bytearray(path.read_bytes())
     data[len(data) // 2] ^= 1
     path.write_bytes(data)
     assert load_results("out").problems["reason"].str.contains("damaged").any()
-    desk.simulate()
-    desk.assert_same("out", "whole")
+    workspace.simulate()
+    workspace.assert_same("out", "whole")
 
 
-@pytest.mark.parametrize("room", [1, 2, 6])
-def test_a_full_disk_loses_nothing_and_the_hole_shows(desk, monkeypatch, room):
+@pytest.mark.parametrize("room", [1, 2, 7])
+def test_a_full_disk_loses_nothing_and_the_hole_shows(workspace, monkeypatch, room):
     write_bytes, written = Path.write_bytes, []
 
     def filling(path, data):
@@ -120,23 +91,23 @@ def test_a_full_disk_loses_nothing_and_the_hole_shows(desk, monkeypatch, room):
 
     with monkeypatch.context() as patch:
         patch.setattr(Path, "write_bytes", filling)
-        assert "No space left" in desk.simulate(status=1)
+        assert "No space left" in workspace.simulate(status=1)
     assert list(load_results("out").problems["review"]) == (["b", "c"] if room > 4 else [*"abc"])
-    desk.simulate()
-    desk.simulate(out="whole")
-    desk.assert_same("out", "whole")
+    workspace.simulate()
+    workspace.simulate(out="whole")
+    workspace.assert_same("out", "whole")
 
 
-def test_a_newer_format_is_refused(desk, monkeypatch):
+def test_a_newer_format_is_refused(workspace, monkeypatch):
     with monkeypatch.context() as patch:
-        patch.setattr(store, "FORMAT", 2)
-        desk.simulate()
-    assert "Upgrade" in desk.simulate(status=1)
-    with pytest.raises(ScreensimError, match="format 2"):
+        patch.setattr(store, "FORMAT", 3)
+        workspace.simulate()
+    assert "Upgrade" in workspace.simulate(status=1)
+    with pytest.raises(ScreensimError, match="format 3"):
         load_results("out")
 
 
-def test_a_synthetic_study_in_format_1_still_opens(desk):
+def test_a_synthetic_study_in_format_1_still_opens(workspace):
     """Never make the fixture again: it stands for the studies that users already have."""
     shutil.copytree(Path(__file__).with_name("format_1"), "old")
     results = load_results("old")
@@ -146,23 +117,58 @@ def test_a_synthetic_study_in_format_1_still_opens(desk):
     assert [list(order[:2]) for order in results.orders["order"]] == [[298, 228], [160, 184]]
     assert results.group_curves["recall"].max() == 1
     assert results.crossval.set_index("metric")["mean"]["auc"] == pytest.approx(0.8670887)
-    desk.simulate("review=reviews/a.csv", out="old")
+    workspace.simulate("review=reviews/a.csv", out="old")
     assert len(load_results("old").runs) == 3
+
+
+@pytest.fixture
+def released(workspace):
+    """A synthetic study as 0.2.0 wrote it, tables included. Never make it again."""
+    shutil.unpack_archive(Path(__file__).with_name("study_0.2.0.zip"))
+    return {path.stem: pd.read_csv(path) for path in Path("old").glob("*.csv")}
+
+
+def test_a_study_of_the_last_release_opens_whole(workspace, released):
+    Path("old/rank_groups.csv").write_text("mine")
+    workspace.run("report", "old")
+    for name in ("runs", "stops", "crossval", "reviews", "problems", "stragglers", "stop_summary"):
+        if name in released:
+            now = pd.read_csv(f"old/{name}.csv")
+            pd.testing.assert_frame_equal(now[list(released[name])], released[name], obj=name)
+    assert Path("old/store/replaced/rank_groups.csv").read_text() == "mine"
+    workspace.run("report", "old", "out=copy")
+    workspace.assert_same("old", "copy")
+
+
+def test_a_study_of_the_last_release_takes_new_results_beside_its_own(workspace, released):
+    keys = ["repeats=2", "rules=[consecutive]", "rules.consecutive.k=5"]
+    workspace.write("new/a.csv", 40, seed=0)
+    workspace.simulate("review=new", *keys, out="old")
+    results = load_results("old")
+    assert list(results.runs.query("review == 'a'")["setup"].unique()) == [
+        "elas_u4, batch=1 [screensim 0.2]",
+        "elas_u4, batch=5",
+        f"elas_u4, batch=1 [screensim {setups.versions()['screensim'][:3]}]",
+    ]
+    assert set(results.stops["rule"]) == {"consecutive(k=5)", "quant"}
+    assert len(results.runs) == len(released["runs"]) + 2
 
 
 @pytest.mark.parametrize("release, n_replayed", [("7.3.9", 0), ("7.4.0", 3)])
 def test_only_a_patch_release_goes_on_with_a_study(
-    desk, replayed, monkeypatch, release, n_replayed
+    workspace, replayed, monkeypatch, release, n_replayed
 ):
-    monkeypatch.setitem(tasks.versions(), "screensim", "7.3.0")
-    desk.simulate()
+    monkeypatch.setitem(setups.versions(), "screensim", "7.3.0")
+    workspace.simulate()
     replayed.clear()
-    monkeypatch.setitem(tasks.versions(), "screensim", release)
-    desk.simulate()
+    monkeypatch.setitem(setups.versions(), "screensim", release)
+    workspace.simulate()
     assert len(replayed) == n_replayed
+    labels = ["elas_u4 [screensim 7.3]", "elas_u4 [screensim 7.4]"] if n_replayed else ["elas_u4"]
+    assert list(load_results("out").configs) == labels
 
 
-def test_a_missing_corpus_file_says_what_to_do(desk):
-    desk.simulate()
+def test_a_missing_corpus_file_says_what_to_do(workspace):
+    workspace.simulate()
     Path("reviews/c.csv").unlink()
-    assert "features.corpus" in desk.simulate("method=m25", status=1)
+    assert "features.corpus" in workspace.simulate("method=m25", status=1)

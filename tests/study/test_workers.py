@@ -11,7 +11,7 @@ from pathlib import Path
 import pytest
 
 from screensim import ScreensimError, load_results, simulate
-from screensim.simulator.study import progress, workers
+from screensim.simulator.study.run import progress, workers
 
 STUDY = ["-m", "review=reviews/a.csv,reviews/b.csv", "batch=1,3", "repeats=4"]
 LONG = ["review=reviews", "method=elas_u4", "report=false", "repeats=150", "rules=[knee]"]
@@ -24,28 +24,43 @@ def start(*argv):
 
 
 @pytest.mark.parametrize("launcher", ["basic", "joblib", "submitit_local"])
-def test_launchers_and_workers_give_the_same_tables(desk, monkeypatch, launcher):
+def test_launchers_and_workers_give_the_same_tables(workspace, monkeypatch, launcher):
     if launcher == "submitit_local":
         pytest.importorskip("submitit")
-    desk.simulate(*STUDY, out="serial")
+    workspace.simulate(*STUDY, out="serial")
     monkeypatch.setattr(workers, "WORTH_PROCESSES", 0)
-    desk.simulate(*STUDY, "workers=3", f"hydra/launcher={launcher}")
-    desk.assert_same("serial", "out")
+    workspace.simulate(*STUDY, "workers=3", f"hydra/launcher={launcher}")
+    workspace.assert_same("serial", "out")
 
 
-def test_threads_give_the_same_tables(desk):
-    desk.simulate(*STUDY, out="serial")
-    desk.simulate(*STUDY, "workers=4")
-    desk.assert_same("serial", "out")
+def test_threads_give_the_same_tables(workspace):
+    workspace.simulate(*STUDY, out="serial")
+    workspace.simulate(*STUDY, "workers=4")
+    workspace.assert_same("serial", "out")
 
 
-def test_a_dying_process_fails_only_its_own_review(desk):
-    printed = desk.simulate(*desk.plugin, "learner.dies_on=70", "workers=2", status=1)
+def test_a_dying_process_fails_only_its_own_review(workspace):
+    printed = workspace.simulate(*workspace.plugin, "learner.dies_on=70", "workers=2", status=1)
     assert "b: Its process died with status 7" in printed
     assert list(load_results("out").runs["review"]) == ["a", "c"]
 
 
-def test_a_plugin_that_does_not_load_in_a_process_fails_its_jobs(desk, monkeypatch):
+@pytest.mark.parametrize("way", ["os._exit(0)", "raise SystemExit(0)"])
+def test_a_plugin_that_exits_fails_only_its_own_setup(workspace, way):
+    Path("mine.py").write_text(Path("mine.py").read_text().replace("os._exit(7)", way))
+    keys = ["-m", "review=reviews/a.csv", *workspace.plugin, "learner.dies_on=60,0", "batch=9"]
+    assert "1 of 2 jobs failed" in workspace.simulate(*keys, status=1)
+    results = load_results("out")
+    assert list(results.runs["learner.dies_on"]) == [0]
+    assert list(results.problems["setup"]) == ["elas_u4+custom, learner.dies_on=60"]
+
+
+def test_a_plugin_that_exits_is_an_error_in_python(workspace):
+    with pytest.raises(ScreensimError, match="SystemExit"):
+        simulate("reviews/a.csv", method="elas_u4", stop=lambda seen: sys.exit(0))
+
+
+def test_a_plugin_that_does_not_load_in_a_process_fails_its_jobs(workspace, monkeypatch):
     class Homesick:
         def __reduce__(self):
             return int, ("not here",)
@@ -58,7 +73,7 @@ def test_a_plugin_that_does_not_load_in_a_process_fails_its_jobs(desk, monkeypat
         simulate("reviews", method="elas_u4", rules=[Homesick()], workers=2)
 
 
-def test_processes_hand_back_a_study_that_is_not_stored(desk, monkeypatch):
+def test_processes_hand_back_a_study_that_is_not_stored(workspace, monkeypatch):
     keys = {"method": "elas_u4", "rules": [lambda seen: len(seen.labels) > 9], "repeats": 2}
     serial = simulate("reviews", workers=1, **keys)
     monkeypatch.setattr(workers, "WORTH_PROCESSES", 0)
@@ -67,8 +82,8 @@ def test_processes_hand_back_a_study_that_is_not_stored(desk, monkeypatch):
 
 @pytest.mark.skipif(sys.platform == "win32", reason="needs POSIX signals")
 @pytest.mark.parametrize("name", ["SIGKILL", "SIGINT"])
-def test_a_killed_study_resumes(desk, replayed, name):
-    desk.simulate(*LONG, out="whole")
+def test_a_killed_study_resumes(workspace, replayed, name):
+    workspace.simulate(*LONG, out="whole")
     process = start("workers=1")
     while process.poll() is None and not any(Path("out/store").glob("*/stops-*")):
         time.sleep(0.005)
@@ -77,15 +92,15 @@ def test_a_killed_study_resumes(desk, replayed, name):
     assert process.returncode == {"SIGKILL": -9, "SIGINT": 130}[name]
     n_kept = len(load_results("out").runs)
     replayed.clear()
-    desk.simulate(*LONG)
+    workspace.simulate(*LONG)
     assert len(replayed) == 450 - n_kept < 450
-    desk.assert_same("out", "whole")
+    workspace.assert_same("out", "whole")
 
 
 @pytest.mark.skipif(sys.platform == "win32", reason="needs POSIX signals")
 @pytest.mark.parametrize("name", ["SIGKILL", "SIGINT"])
-def test_processes_end_with_their_parent(desk, name):
-    process = start(*desk.plugin, "repeats=100000", "workers=2")
+def test_processes_end_with_their_parent(workspace, name):
+    process = start(*workspace.plugin, "repeats=100000", "workers=2")
     while process.poll() is None and not any(Path("out/store").glob("*/stops-*")):
         time.sleep(0.005)
     process.send_signal(getattr(signal, name))
@@ -93,7 +108,7 @@ def test_processes_end_with_their_parent(desk, name):
     assert "Traceback" not in process.communicate(timeout=60)[1]
 
 
-def test_the_bar_moves_within_a_replay(desk, monkeypatch):
+def test_the_bar_moves_within_a_replay(workspace, monkeypatch):
     shown, caught_up = [], threading.Event()
 
     def show(bar, job, done):
@@ -110,10 +125,10 @@ def test_the_bar_moves_within_a_replay(desk, monkeypatch):
     assert shown[-1] == 1
 
 
-def test_two_writers_share_a_folder(desk):
+def test_two_writers_share_a_folder(workspace):
     run = partial(simulate, "reviews", method="elas_u4", report=False, workers=1)
     run(repeats=60, out="whole")
     with ThreadPoolExecutor() as pool:
         list(pool.map(lambda seed: run(seed=seed, repeats=40, out="out"), [0, 20]))
-    desk.assert_same("out", "whole")
+    workspace.assert_same("out", "whole")
     assert len(Path("out/runs.csv").read_text().splitlines()) == 1 + 3 * 60

@@ -6,7 +6,7 @@ from collections.abc import Callable, Iterable
 from queue import Empty, SimpleQueue
 
 
-class Team:
+class Threads:
     def __init__(self, cores: int) -> None:
         self.cores = cores  # Grows when other reviews finish.
         self._finished = 0

@@ -1,6 +1,7 @@
 """A study's stored parts as tables."""
 
 import os
+from collections import defaultdict
 from collections.abc import Sequence
 from functools import cached_property
 from pathlib import Path
@@ -13,27 +14,34 @@ import pyarrow.compute as pc
 
 from screensim.errors import ScreensimError
 from screensim.simulator.review import GROUP_CUTS, prevalence_group
-from screensim.simulator.study import labels
-from screensim.simulator.study.problems import (
-    Asked,
-    oldest_first,
-    standing_problems,
-    what_was_asked,
+from screensim.simulator.study.store.copies import originals
+from screensim.simulator.study.store.merging import merged
+from screensim.simulator.study.store.parts import (
+    Part,
+    ResultHeader,
+    ReviewRecord,
+    SetupRecord,
+    plans_in,
+    result_parts,
+    trials_in,
 )
-from screensim.simulator.study.store import FolderStore, Part
+from screensim.simulator.study.store.store import FolderStore
+from screensim.simulator.study.tables import labels
+from screensim.simulator.study.tables.problems import Status, standing_problems, statuses
 
-TABLES = ("runs", "stops", "curves", "reviews", "stragglers", "crossval", "problems")
+TABLES = ("runs", "stops", "curves", "reviews", "stragglers", "crossval", "trials", "problems")
 
 
 def load_results(*folders: str | os.PathLike[str]) -> "Results":
     """The study in a folder, or several studies as one."""
-    parts, damaged = [], []
+    parts: list[Part] = []
+    damaged = []
     for folder in (Path(folder).expanduser() for folder in folders):
         store = FolderStore(folder)
         found = store.read()
         if not (found or store.damaged):
             raise ScreensimError(f"{folder} holds no study: there are no results in its store/.")
-        parts += found
+        parts = merged(parts, found)
         damaged += store.damaged
     return Results(parts, damaged)
 
@@ -41,13 +49,13 @@ def load_results(*folders: str | os.PathLike[str]) -> "Results":
 class Results:
     """A study's tables as pandas DataFrames, each made when it is first used.
 
-    `runs`, `stops`, `curves`, `orders`, `reviews`, `stragglers`, `crossval` and `problems`, and
-    those derived from them, such as `group_curves` and `rank_groups`.
+    `runs`, `stops`, `curves`, `orders`, `reviews`, `stragglers`, `crossval`, `trials` and
+    `problems`, and those derived from them, such as `group_curves` and `rank_groups`.
     """
 
     def __init__(self, parts: Sequence[Part], damaged: Sequence[Path] = ()) -> None:
         self.parts, self.damaged = parts, damaged
-        self.requests = oldest_first(parts, "request")
+        self.plans = plans_in(parts)
 
     @cached_property
     def runs(self) -> pd.DataFrame:
@@ -82,24 +90,24 @@ class Results:
 
     @cached_property
     def stops(self) -> pd.DataFrame:
-        asked = [
-            key for request in self.requests for keys in request["rules"].values() for key in keys
-        ]
+        asked = [key for plan in self.plans for keys in plan["rules"].values() for key in keys]
         stops = _frame(*self._gather("stops", ("rule_id", asked))[::-1])
         if stops.empty:
             return stops
         # Only a rule's code or file can differ under one label.
-        clash = stops.groupby(["rule", "target"])["rule_id"].transform("nunique") > 1
+        releases = {self._setup_keys[k]["setup"]: s["screensim"] for k, s in self._setups.items()}
+        alike = stops.groupby(["rule", "target", stops["setup"].map(releases)])
+        clash = alike["rule_id"].transform("nunique") > 1
         stops.loc[clash, "rule"] += " [" + stops.loc[clash, "rule_id"].str[:6] + "]"
         return stops.drop(columns="rule_id")
 
     @cached_property
     def stragglers(self) -> pd.DataFrame:
-        parts = [part for part in self.parts if part.kind == "stragglers"]
-        parts.sort(key=lambda p: (self._rank(p), len(p.about["seeds"]), p.about["seeds"]))
+        parts = result_parts(self.parts, "stragglers")
+        parts.sort(key=lambda p: (self._rank(p), len(p.header["seeds"]), p.header["seeds"]))
         frames = [
             _frame(self._keys([part], [0] * len(part.table)), part.table).assign(
-                n_seeds=len(part.about["seeds"])
+                n_seeds=len(part.header["seeds"])
             )
             for part in {self._rank(part): part for part in parts}.values()
             if len(part.table)
@@ -108,19 +116,40 @@ class Results:
 
     @cached_property
     def crossval(self) -> pd.DataFrame:
-        if not any(part.kind == "folds" for part in self.parts):
+        if self._folds.empty:
             return pd.DataFrame()
-        from screensim.simulator.study.folds import crossval_table
+        from screensim.simulator.crossval.table import crossval_table
 
-        return crossval_table(*self._gather("folds", ("variant", [])))
+        return crossval_table(self._folds)
+
+    @cached_property
+    def trials(self) -> pd.DataFrame:
+        """A sweeper's trials in the order that they were made, with the values that it chose."""
+        rows = [
+            {"trial": number, "setup": self._setup_keys.get(trial["setup"], {}).get("setup")}
+            | trial["parameters"]
+            | {"objective": trial["objective"], "value": trial["value"]}
+            for number, trial in enumerate(trials_in(self.parts))
+        ]
+        return pd.DataFrame(rows).astype({"value": float}) if rows else pd.DataFrame()
 
     @cached_property
     def reviews(self) -> pd.DataFrame:
-        hidden = ("id", "name", "path", "read")
-        rows = [
-            keys | {name: v for name, v in self._reviews[key].items() if name not in hidden}
-            for key, keys in self._review_keys.items()
-        ]
+        hidden = ("id", "name", "path", "read", "titles_hash")
+        marks = {part.folder: part.table for part in self.parts if part.kind == "review"}
+        copied = originals({key: marks[key] for key in self._reviews if key in marks})
+        aliases = defaultdict(set)
+        for record in self._review_records:
+            aliases[record["id"]].add(record["name"])
+        rows = []
+        for key, keys in self._review_keys.items():
+            record = self._reviews[key]
+            row = keys | {name: value for name, value in record.items() if name not in hidden}
+            if others := sorted(aliases[key] - {record["name"]}):
+                same = f"Counted once, with the same records and labels: {', '.join(others)}."
+                row["notes"] = f"{record['notes']} {same}".strip()
+            original = self._review_keys[copied[key]]["review"] if key in copied else ""
+            rows.append(row | {"copy_of": original})
         return pd.DataFrame(rows)
 
     @cached_property
@@ -133,7 +162,8 @@ class Results:
             rows.append((name, self._setup_keys[setup]["setup"], kind, reason))
         for path in self.damaged:
             reason = f"{path} is damaged. The command that made it makes it again."
-            rows.append((path.parent.name.rpartition("-")[0], "", "failed", reason))
+            review = self._review_keys.get(path.parent.name, {}).get("review", path.parent.name)
+            rows.append((review, "", "failed", reason))
         return pd.DataFrame(sorted(rows), columns=["review", "setup", "kind", "reason"])
 
     @cached_property
@@ -142,12 +172,12 @@ class Results:
         from screensim.simulator.summary.tables import summarise
 
         tables = {name: getattr(self, name) for name in TABLES}
-        return tables | summarise(tables)
+        return tables | summarise(tables | {"folds": self._folds})
 
     @cached_property
-    def asked(self) -> list[Asked]:
+    def statuses(self) -> list[Status]:
         """How each job of each command went."""
-        return list(what_was_asked(self.parts))
+        return list(statuses(self.parts))
 
     @cached_property
     def configs(self) -> dict[str, dict[str, Any]]:
@@ -175,30 +205,48 @@ class Results:
         return terminal_summary(self.tables)
 
     @cached_property
-    def _problems(self) -> list[Asked]:
-        return standing_problems(self.parts, self.asked)
+    def _problems(self) -> list[Status]:
+        return standing_problems(self.parts, self.statuses)
 
     @cached_property
-    def _setups(self) -> dict[str, Any]:
+    def _setups(self) -> dict[str, SetupRecord]:
         """In the order that they were first asked for, as the first is the baseline."""
-        done = {p.about["setup"]["id"]: p.about["setup"] for p in self.parts if "setup" in p.about}
+        done = {part.owner: part.header["setup"] for part in self._results}
         wanted = {*done, *(problem.setup for problem in self._problems)}
-        asked = [setup for request in self.requests for setup in request["setups"]]
-        return {setup["id"]: setup for setup in asked if setup["id"] in wanted} | done
+        setups: dict[str, SetupRecord] = {}
+        for setup in [*(setup for plan in self.plans for setup in plan["setups"]), *done.values()]:
+            if setup["id"] in wanted:
+                setups.setdefault(setup["id"], setup)
+        return setups
 
     @cached_property
     def _setup_keys(self) -> dict[str, dict[str, Any]]:
         return labels.setup_keys(self._setups.values())
 
     @cached_property
-    def _reviews(self) -> dict[str, Any]:
-        records = [part.about["review"] for part in self.parts if "setup" in part.about]
-        records += [one.review for one in self._problems if one.kind == "left out" and one.review]
-        return {record["id"]: record for record in sorted(records, key=repr)}
+    def _results(self) -> list[Part[ResultHeader]]:
+        return result_parts(self.parts, "replays", "stops", "stragglers", "folds")
+
+    @cached_property
+    def _review_records(self) -> list[ReviewRecord]:
+        """Of the reviews that have results or were left out, as each job read them."""
+        stored = sorted((part.header["review"] for part in self._results), key=repr)
+        left_out = [one.review for one in self._problems if one.kind == "left out" and one.review]
+        known = {record["id"] for record in [*stored, *left_out]}
+        read = [one.review for one in self.statuses if one.review and one.review["id"] in known]
+        return [*read, *stored]
+
+    @cached_property
+    def _reviews(self) -> dict[str, ReviewRecord]:
+        """Each under the name that it was first given."""
+        reviews: dict[str, ReviewRecord] = {}
+        for record in self._review_records:
+            reviews.setdefault(record["id"], record)
+        return reviews
 
     @cached_property
     def _review_keys(self) -> dict[str, dict[str, Any]]:
-        cuts = self.requests[-1]["group_cuts"] if self.requests else GROUP_CUTS
+        cuts = self.plans[-1]["group_cuts"] if self.plans else GROUP_CUTS
         named = labels.review_keys(self._reviews.values())
         return {
             key: {"review": keys["review"]}
@@ -215,15 +263,18 @@ class Results:
     def _replays(self) -> tuple[pa.Table, dict[str, Any]]:
         return self._gather("replays")
 
+    @cached_property
+    def _folds(self) -> pd.DataFrame:
+        return _frame(*self._gather("folds", ("variant", []))[::-1])
+
     def _rank(self, part: Part) -> tuple[int, int]:
-        setup, review = part.about["setup"]["id"], part.about["review"]["id"]
-        return self._positions[setup], self._positions[review]
+        return self._positions[part.owner], self._positions[part.folder]
 
     def _gather(
         self, kind: str, further: tuple[str, list[str]] | None = None
     ) -> tuple[pa.Table, dict[str, Any]]:
         """All rows of a kind and their keys, once each, by setup, review, seed and `further`."""
-        parts = [part for part in self.parts if part.kind == kind]
+        parts = result_parts(self.parts, kind)
         if not parts:
             return pa.table({}), {}
         table = pa.concat_tables([part.table for part in parts], promote_options="permissive")
@@ -238,11 +289,7 @@ class Results:
         return table.take(rows), self._keys(parts, owner[rows])
 
     def _keys(self, parts: Sequence[Part], owner: Any) -> dict[str, Any]:
-        rows = [
-            self._review_keys[part.about["review"]["id"]]
-            | self._setup_keys[part.about["setup"]["id"]]
-            for part in parts
-        ]
+        rows = [self._review_keys[part.folder] | self._setup_keys[part.owner] for part in parts]
         return {name: pd.Series([row[name] for row in rows]).array.take(owner) for name in rows[0]}
 
 

@@ -1,15 +1,17 @@
 """Naming a study's setups and reviews by what sets them apart."""
 
-from collections import Counter
+from collections import defaultdict
 from collections.abc import Iterable, Mapping
 from pathlib import Path
 from typing import Any
 
-Record = Mapping[str, Any]
+from screensim.simulator.study.store.parts import ReviewRecord, SetupRecord
+
+Values = Mapping[str, Any]
 _NAMED = ("method", "features", "learner", "query", "outliers")
 
 
-def setup_keys(setups: Iterable[Record]) -> dict[str, dict[str, Any]]:
+def setup_keys(setups: Iterable[SetupRecord]) -> dict[str, dict[str, Any]]:
     """For each setup's id, its columns in the tables: the last, `setup`, is its unique label."""
     by_id = {setup["id"]: setup for setup in setups}
     values = {key: _flat(setup["config"]) for key, setup in by_id.items()}
@@ -36,15 +38,19 @@ def setup_keys(setups: Iterable[Record]) -> dict[str, dict[str, Any]]:
             | {name: values[key].get(name) for name in columns}
             | {"setup": ", ".join(label)}
         )
-    # What is left to differ is a plug-in's code, a file's contents or screensim's version.
-    counts = Counter((row["setup"], by_id[key]["command"]) for key, row in keys.items())
-    for key, row in keys.items():
-        if counts[row["setup"], by_id[key]["command"]] > 1:
-            row["setup"] += f" [{key[:6]}]"
+    # What is left to differ is the release, and then a plug-in's code or a file's contents.
+    releases = {key: setup["screensim"].removesuffix(".0") for key, setup in by_id.items()}
+    for marks in ({key: f"screensim {releases[key]}" for key in keys}, {k: k[:6] for k in keys}):
+        namesakes = defaultdict(set)
+        for key, row in keys.items():
+            namesakes[row["setup"], by_id[key]["command"]].add(marks[key])
+        for key, row in keys.items():
+            if len(namesakes[row["setup"], by_id[key]["command"]]) > 1:
+                row["setup"] += f" [{marks[key]}]"
     return keys
 
 
-def review_keys(reviews: Iterable[Record]) -> dict[str, dict[str, Any]]:
+def review_keys(reviews: Iterable[ReviewRecord]) -> dict[str, dict[str, Any]]:
     """For each review's id, its unique name, and the reading options that differ in the study."""
     by_id = {review["id"]: review for review in reviews}
     options = sorted({name for review in by_id.values() for name in review["read"]})
@@ -64,13 +70,13 @@ def review_keys(reviews: Iterable[Record]) -> dict[str, dict[str, Any]]:
     return keys
 
 
-def _marks(review: Record) -> tuple[str, str, str]:
+def _marks(review: ReviewRecord) -> tuple[str, str, str]:
     read = ", ".join(f"read.{name}={value}" for name, value in review["read"].items())
     return Path(review["path"]).parent.name, read or "default", review["id"][:6]
 
 
 def _telling_keys(
-    setup: Record, setups: Mapping[str, Record], values: Mapping[str, Record]
+    setup: SetupRecord, setups: Mapping[str, SetupRecord], values: Mapping[str, Values]
 ) -> list[str]:
     """Those overridden in a preset, and those that differ among setups of the same option."""
     names, own = setup["names"], values[setup["id"]]
@@ -85,12 +91,13 @@ def _telling_keys(
         ]
         overridden = name in setup["changed"] and names[group] != "custom"
         overridden &= name != "features.corpus"  # Every study has one, named or not.
-        if overridden or any(peer.get(name) != value for peer in peers):
+        # A peer that lacks the key is of another class, or from a release before the key.
+        if overridden or any(peer.get(name, value) != value for peer in peers):
             telling.append(name)
     return telling
 
 
-def _flat(config: Record, prefix: str = "") -> dict[str, Any]:
+def _flat(config: Values, prefix: str = "") -> dict[str, Any]:
     flat: dict[str, Any] = {}
     for key, value in config.items():
         if isinstance(value, Mapping):

@@ -1,0 +1,195 @@
+"""From settings to a setup: built, checked strategies, and the record that identifies them."""
+
+import os
+import sys
+from collections.abc import Iterator, Mapping
+from dataclasses import dataclass, fields
+from functools import cache
+from importlib.metadata import version
+from typing import Any, NamedTuple
+
+import numpy as np
+
+from screensim.errors import ScreensimError
+from screensim.simulator.config.build import build
+from screensim.simulator.config.compose import GROUPS, Settings
+from screensim.simulator.describe import describe, digest, parameters
+from screensim.simulator.features.build import describe_features
+from screensim.simulator.features.corpus import Corpus
+from screensim.simulator.features.matrix_file import MatrixFile
+from screensim.simulator.replay.protocol import Protocol
+from screensim.simulator.review import Review
+from screensim.simulator.stopping.score import at_targets, check_rules, reads_model
+from screensim.simulator.study.plan.fingerprint import fingerprint
+from screensim.simulator.study.store.parts import SetupRecord
+from screensim.strategies.learners.adapter import as_learner
+from screensim.strategies.plugins import is_built_in
+from screensim.strategies.space import FeatureViews
+from screensim.strategies.stopping.base import Rule
+
+_BEHIND_FEATURES = ("scikit-learn", "pystemmer", "gensim")  # Their releases can change a matrix.
+_LIBRARIES = ("screensim", "numpy", "scipy", "numba", *_BEHIND_FEATURES)
+_DATA = (str, int, float, type(None), np.generic, np.ndarray, os.PathLike, Review)
+
+
+class Identity(NamedTuple):
+    """Of a setup or a rule. Those with one description differ, if at all, in how they behave."""
+
+    description: str  # A digest of the classes and parameters.
+    fingerprint: str  # Of the plug-ins, or "".
+
+    def id(self, version: int = 0) -> str:
+        """A later version is for the same plug-ins once they give other results."""
+        return digest([*self, version])[:8] + self.description
+
+
+@dataclass(frozen=True)
+class Setup:
+    """One method and protocol, with the seeds and rules that are wanted of it."""
+
+    record: SetupRecord
+    identity: Identity
+    extractor: Any
+    features_key: str  # Equal for setups that can share a matrix.
+    protocol: Protocol  # Cross-validation uses only its learner.
+    rules: dict[str, Rule]  # By id.
+    seeds: tuple[int, ...]
+    plugins: frozenset[str]  # The groups, and "rules", that hold a user's code.
+
+    @property
+    def id(self) -> str:
+        return self.record["id"]
+
+    @property
+    def interpreted(self) -> bool:
+        """Whether a user's code runs during its replays. Features are made before any."""
+        return bool(self.plugins - {"features"})
+
+    @property
+    def outside_features(self) -> bool:
+        """Whether only a review's matrix itself can tell if the features are as they were."""
+        parts = _strategies(self.extractor)
+        return "features" in self.plugins or any(isinstance(part, MatrixFile) for part in parts)
+
+
+@cache
+def versions() -> dict[str, str]:
+    return {"python": sys.version.split()[0]} | {name: version(name) for name in _LIBRARIES}
+
+
+def make_setup(kind: str, settings: Settings, corpus: Corpus, origins: dict[str, str]) -> Setup:
+    """Raises if a setting is impossible.
+
+    `origins` remembers where each set of features comes from, which can be slow to find.
+    """
+    config = settings.config
+    groups = [group for group in GROUPS if hasattr(config, group)]
+    built = {group: build(group, getattr(config, group)) for group in groups}
+    check_learner(built["learner"])
+    keys = {
+        field.name: getattr(config, field.name)
+        for field in fields(Protocol)
+        if hasattr(config, field.name) and field.name not in GROUPS
+    }
+    rules = [build(f"rules.{key}", node) for key, node in getattr(config, "rules", {}).items()]
+    rules = at_targets(rules, getattr(config, "targets", []))
+    rules = check_rules(rules if built.get("stop") is None else [*rules, built["stop"]])
+
+    features_key = identity_of(built["features"]).id()
+    if features_key not in origins:
+        origins[features_key] = describe_features(built["features"], corpus)
+    plain = {group: _plain(built[group], getattr(config, group)) for group in groups}
+    plain |= {key: _plain_value(parameters(value) or value) for key, value in keys.items()}
+    release = ".".join([*versions()["screensim"].split(".")[:2], "0"])  # A patch changes no method.
+    # A plug-in may keep its parameters where its description does not show them.
+    hidden = [
+        {key: plain[group][key] for key in plain[group].keys() - {"_target_", *parameters(one)}}
+        for group, one in built.items()
+    ]
+    identity = identity_of([built, hidden, keys, kind, origins[features_key], release])
+    record = SetupRecord(
+        id=identity.id(),
+        command=kind,
+        names=settings.names,
+        config=plain,
+        changed=list(settings.changed),
+        features=origins[features_key],
+        screensim=release,
+        fingerprint=digest([identity.fingerprint, *map(versions().get, _BEHIND_FEATURES)]),
+        has_plugins=bool(identity.fingerprint),
+    )
+    plugins = frozenset(key for key, one in (built | {"rules": rules}).items() if _plugins(one))
+    return Setup(
+        record,
+        identity,
+        built.pop("features"),
+        features_key,
+        Protocol(**built, **keys, watch_model=reads_model(rules)),
+        {identity_of(rule).id(): rule for rule in rules},
+        tuple(range(config.seed, config.seed + config.repeats)),
+        plugins,
+    )
+
+
+def identity_of(strategies: Any) -> Identity:
+    plugins = [fingerprint(plugin) for plugin in _plugins(strategies)]
+    return Identity(digest(describe(strategies)), digest(plugins) if plugins else "")
+
+
+def by_features(setups: list[Setup]) -> list[list[Setup]]:
+    """The setups in sets that can share one feature matrix and its Gram matrix."""
+    sets: dict[str, list[Setup]] = {}
+    for setup in setups:
+        sets.setdefault(setup.features_key, []).append(setup)
+    return list(sets.values())
+
+
+def check_learner(learner: Any) -> None:
+    """Learners check their parameters only when they start, as scikit-learn's do."""
+    as_learner(learner)
+    try:
+        if is_built_in(learner):
+            learner.start(_two_records())
+        elif hasattr(learner, "_parameter_constraints"):
+            learner._validate_params()
+    except (TypeError, ValueError) as error:
+        raise ScreensimError(f"learner: {error}") from error
+
+
+@cache
+def _two_records() -> FeatureViews:
+    return FeatureViews(np.eye(2, dtype=np.float32))
+
+
+def _plain(strategy: Any, node: Any) -> dict[str, Any]:
+    """A strategy's class and parameters as plain data, worded as in its settings if any."""
+    if strategy is None:
+        return {}
+    kind = strategy if hasattr(strategy, "__qualname__") else type(strategy)
+    values = {"_target_": describe(kind)} | parameters(strategy, given_only=True)
+    values |= node if isinstance(node, Mapping) else {}
+    return {key: _plain_value(value) for key, value in values.items()}
+
+
+def _plain_value(value: Any) -> Any:
+    if isinstance(value, Mapping):
+        return {str(key): _plain_value(one) for key, one in value.items()}
+    if isinstance(value, list | tuple):
+        return [_plain_value(one) for one in value]
+    value = value.item() if isinstance(value, np.generic) else value
+    return value if isinstance(value, str | int | float | None) else describe(value)
+
+
+def _strategies(thing: Any) -> Iterator[Any]:
+    """The objects in `thing`, and within those of ours, such as a combination's parts."""
+    if isinstance(thing, Mapping | list | tuple):
+        for one in thing.values() if isinstance(thing, Mapping) else thing:
+            yield from _strategies(one)
+    elif not isinstance(thing, _DATA):
+        yield thing
+        if is_built_in(thing):
+            yield from _strategies(parameters(thing, given_only=True))
+
+
+def _plugins(thing: Any) -> list[Any]:
+    return [one for one in _strategies(thing) if not is_built_in(one)]

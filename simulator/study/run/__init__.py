@@ -1,0 +1,1 @@
+"""Doing what the store lacks of a plan."""

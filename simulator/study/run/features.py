@@ -1,0 +1,54 @@
+"""A job's features. While a sweeper searches, a process keeps them from one trial to the next."""
+
+from collections import defaultdict
+
+import pyarrow as pa
+
+from screensim.simulator.features.build import build_views, matrix_digest
+from screensim.simulator.machine import memory_a_core
+from screensim.simulator.review import Review
+from screensim.simulator.study.plan.plan import Job, Plan
+from screensim.simulator.study.plan.setups import Setup
+from screensim.simulator.study.run.job_store import JobStore
+from screensim.strategies.space import MAX_GRAM_RECORDS, FeatureViews
+
+_SETS_A_REVIEW = 4  # Else a search over the features' parameters would fill the room.
+_BYTES_A_RECORD = 10_000  # Its text and features.
+
+_reviews: dict[str, Review] = {}
+_views: dict[str, dict[str, FeatureViews]] = defaultdict(dict)  # By review, then features.
+
+
+def review_for(plan: Plan, job: Job) -> Review:
+    if job.review or not plan.keep_features:
+        return job.load()
+    if (key := repr([job.path, job.read])) not in _reviews:
+        _reviews[key] = job.load()
+    return _reviews[key]
+
+
+def views_for(plan: Plan, store: JobStore, setups: list[Setup]) -> FeatureViews:
+    """The matrices that these setups share."""
+    key, kept = setups[0].features_key, _views[store.record["id"]] if plan.keep_features else {}
+    views = kept.get(key) or build_views(setups[0].extractor, store.review, plan.corpus)
+    used = sum(_size(one) for sets in _views.values() for one in sets.values())
+    if len(kept) < _SETS_A_REVIEW and used + _size(views) < memory_a_core() / 2:
+        kept[key] = views
+    for setup in setups:
+        if lacks_digest(store, setup):
+            store.save_table("features", setup, pa.table({"digest": [matrix_digest(views)]}))
+    return views
+
+
+def lacks_digest(store: JobStore, setup: Setup) -> bool:
+    return setup.outside_features and not store.stored(setup, "features")
+
+
+def forget_features() -> None:
+    _reviews.clear()
+    _views.clear()
+
+
+def _size(views: FeatureViews) -> int:
+    gram = 4 * views.n_records * (views.n_records <= MAX_GRAM_RECORDS)
+    return len(views.matrices) * views.n_records * (_BYTES_A_RECORD + gram)

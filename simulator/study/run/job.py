@@ -1,0 +1,70 @@
+"""Running one job, wherever it is run."""
+
+import time
+from collections.abc import Mapping
+from functools import cache
+from importlib import import_module
+from typing import Any
+
+from threadpoolctl import ThreadpoolController
+
+from screensim.simulator.study.plan.plan import Job, Plan
+from screensim.simulator.study.run.features import review_for
+from screensim.simulator.study.run.job_store import JobStore, as_problem
+from screensim.simulator.study.run.threads import Threads
+from screensim.simulator.study.store.parts import PLANS, OutcomeHeader, Part, Problem, ReviewRecord
+from screensim.simulator.study.store.store import Store
+
+_WORK = {"simulate": "replays", "crossval": "folds"}
+
+
+def worker_for(plan: Plan) -> Any:
+    """A module with `check(review, setup)` and `work(plan, store, setups, threads)`."""
+    return import_module(f"{__package__}.{_WORK[plan.kind]}")
+
+
+def run_job(plan: Plan, index: int, job: Job, store: Store, threads: Threads) -> None:
+    """Do what the store lacks, and record the outcome there."""
+    try:
+        review = review_for(plan, job)
+    except Exception as error:
+        fail_job(plan, index, job, store, as_problem(error))
+        return
+    own, worker, setups = JobStore(job, review, store, plan.strict), worker_for(plan), []
+    with own.attempt(*job.setups):
+        own.check_review(plan.earlier)
+        for setup in job.setups:
+            with own.attempt(setup):
+                checked = worker.check(review, setup)
+                own.check_columns(setup)
+                setups.append(checked)
+    try:
+        # Our own threads fill the cores, and sums must not depend on how BLAS splits them.
+        with _thread_pools().limit(limits=1):
+            worker.work(plan, own, setups, threads)
+    finally:
+        own.save()
+    store.add(_outcome(plan, index, job, own.record, own.problems))
+
+
+def fail_job(plan: Plan, index: int, job: Job, store: Store, problem: Problem) -> None:
+    store.add(_outcome(plan, index, job, None, {setup.id: problem for setup in job.setups}))
+
+
+def _outcome(
+    plan: Plan, index: int, job: Job, review: ReviewRecord | None, problems: Mapping[str, Problem]
+) -> Part[OutcomeHeader]:
+    header = OutcomeHeader(
+        plan=plan.id,
+        job=index,
+        time=time.time_ns(),  # A cluster may run a job twice.
+        review=review,
+        setups=[setup.id for setup in job.setups],
+        problems=dict(problems),
+    )
+    return Part("outcome", PLANS, plan.id, header)
+
+
+@cache
+def _thread_pools() -> ThreadpoolController:
+    return ThreadpoolController()

@@ -1,0 +1,98 @@
+"""Letting one of Hydra's sweepers, such as Optuna, choose the setups. A trial is one setup."""
+
+import math
+import sys
+import time
+import warnings
+from collections.abc import Sequence
+from pathlib import Path
+from tempfile import TemporaryDirectory
+from typing import Any
+
+from hydra._internal.callbacks import Callbacks
+from hydra.core.plugins import Plugins
+from hydra.core.utils import JobReturn, JobStatus
+from hydra.types import HydraContext
+from omegaconf import OmegaConf
+
+from screensim.errors import ScreensimError
+from screensim.simulator.config.hydra_keys import choice
+from screensim.simulator.config.overrides import literal
+from screensim.simulator.config.sweep import expand, require_one_study
+from screensim.simulator.study.run.runner import Runner
+from screensim.simulator.study.store.parts import PLANS, Part, TrialHeader
+from screensim.simulator.summary.scores import HIGHER_IS_BETTER
+
+
+def search(runner: Runner, overrides: Sequence[str]) -> None:
+    hydra, objective = runner.first.hydra, runner.first.config.objective
+    name, direction = choice(hydra, "sweeper"), hydra.sweeper.get("direction")
+    better = "maximize" if objective in HIGHER_IS_BETTER else "minimize"
+    typed = any(text.startswith("hydra.sweeper.direction=") for text in overrides)
+    if getattr(direction, "name", direction) not in (better, None, "minimize" * (not typed)):
+        raise ScreensimError(f"hydra.sweeper.direction must be {better} for objective={objective}.")
+    # A sweeper that cannot be told the direction minimises.
+    trials = _Trials(runner, overrides, -1 if direction is None and better == "maximize" else 1)
+    with TemporaryDirectory() as folder, warnings.catch_warnings():
+        warnings.filterwarnings("ignore", module=name)
+        own = [f"hydra.sweep.dir={literal(folder)}"]
+        own += [f"hydra.sweeper.direction={better}"] * (direction is not None)
+        config = runner.composer.raw([*hydra.overrides.hydra, *hydra.overrides.task, *own])
+        try:
+            sweeper = Plugins.instance().instantiate_sweeper(
+                hydra_context=HydraContext(runner.composer.loader, Callbacks()),
+                task_function=lambda config: None,
+                config=config,
+            )
+            # Its own launcher would run each trial apart, and make the features again.
+            inner: Any = getattr(sweeper, "sweeper", sweeper)
+            inner.launcher = trials
+            sweeper.sweep(trials.task)
+        except ScreensimError:
+            raise
+        except Exception as error:  # Each sweeper has errors of its own.
+            cause = trials.error or str(error).partition("\n")[0]
+            raise ScreensimError(f"hydra/sweeper={name} stopped: {cause}") from error
+        if runner.outputs:
+            with runner.outputs.writing() as scratch:
+                for file in Path(folder).glob("*.yaml"):
+                    (scratch / file.name).write_bytes(file.read_bytes())
+
+
+class _Trials:
+    """Stands for a launcher."""
+
+    def __init__(self, runner: Runner, overrides: Sequence[str], sign: int) -> None:
+        self.runner, self.sign, self.error = runner, sign, ""
+        self.hydra = [text for text in overrides if text.lstrip("+~").startswith("hydra")]
+        self.task = [text for text in overrides if text not in self.hydra]
+
+    def launch(self, batch: Sequence[Sequence[str]], initial_job_idx: int) -> list[JobReturn]:
+        runner, objective = self.runner, self.runner.first.config.objective
+        sweep = expand(runner.composer, [[*one, *self.hydra] for one in batch])
+        require_one_study([runner.first, *sweep])
+        plan, returns = runner.run(sweep), []
+        for index, (overrides, settings) in enumerate(zip(batch, sweep, strict=True)):
+            keys = [
+                text.partition("=")[0].lstrip("+") for text in overrides if text not in self.task
+            ]
+            chosen = {k: settings.names.get(k) or OmegaConf.select(settings.raw, k) for k in keys}
+            value = shown = runner.objective(plan, index)
+            if isinstance(value, Exception):
+                value, self.error = math.nan, str(value)
+            header = TrialHeader(
+                plan=plan.id,
+                time=time.time_ns(),
+                setup=plan.setups[plan.asked[index]].id,
+                parameters={
+                    k: v if isinstance(v, int | float) else str(v) for k, v in chosen.items()
+                },
+                objective=objective,
+                value=None if math.isnan(value) else value,
+            )
+            runner.store.add(Part("trial", PLANS, plan.id, header))
+            print(f"Trial {initial_job_idx + index}: {objective} {shown}", file=sys.stderr)
+            returns.append(
+                JobReturn(overrides, status=JobStatus.COMPLETED, _return_value=self.sign * value)
+            )
+        return returns

@@ -1,0 +1,130 @@
+"""What a store holds. A part is a table and a header, which is plain data."""
+
+from collections.abc import Iterable
+from dataclasses import dataclass, field
+from typing import Any, Generic, NamedTuple, TypedDict, TypeVar
+
+import pyarrow as pa
+
+PLANS = "plans"  # The folder of all that is not of one review.
+RESULT_KINDS = ("replays", "stops", "stragglers", "folds", "features")
+Header = TypeVar("Header")
+
+
+class ReviewRecord(TypedDict):
+    id: str  # From its texts and labels alone.
+    name: str
+    source: str
+    path: str
+    read: dict[str, Any]  # The reading options that are not the defaults.
+    data_hash: str
+    titles_hash: str
+    n_records: int
+    n_relevant: int
+    prevalence: float
+    n_missing_abstracts: int
+    label_source: str
+    synthetic: bool
+    notes: str
+
+
+class SetupRecord(TypedDict):
+    id: str
+    command: str
+    names: dict[str, str]  # The method's label, and the option in each group.
+    config: dict[str, Any]  # Each built object's class and parameters, and the other keys.
+    changed: list[str]  # The keys in which it departs from its method.
+    features: str  # The vectors, model or file that the features come from.
+    screensim: str  # The release, less its patch number.
+    fingerprint: str
+    has_plugins: bool
+
+
+class ResultHeader(TypedDict):
+    review: ReviewRecord
+    setup: SetupRecord
+    columns: str  # Identifies what the setup read of the review beside texts and labels.
+    settings: dict[str, str]  # All that shaped the order, for calibrating.
+    versions: dict[str, str]
+    seeds: list[int]  # Those that stragglers were found over.
+
+
+class JobRecord(TypedDict):
+    name: str
+    path: str
+    read: dict[str, Any]
+    seeds: dict[str, list[int]]  # By setup.
+
+
+class CorpusRecord(TypedDict):
+    reviews: list[str]
+    read: dict[str, Any]
+
+
+class PlanHeader(TypedDict):
+    id: str
+    time: int
+    typed: str  # The command or call.
+    versions: dict[str, str]
+    group_cuts: list[float]
+    corpus: CorpusRecord
+    setups: list[SetupRecord]
+    rules: dict[str, list[str]]  # By setup.
+    jobs: list[JobRecord]
+
+
+class Problem(NamedTuple):
+    kind: str  # "left out" or "failed".
+    reason: str
+
+
+class OutcomeHeader(TypedDict):
+    """A job has ended."""
+
+    plan: str
+    job: int
+    time: int
+    review: ReviewRecord | None  # None unless the job read it and ran to its end.
+    setups: list[str]  # Those that this outcome is for. Empty for all of the job's.
+    problems: dict[str, Problem]  # By setup.
+
+
+class TrialHeader(TypedDict):
+    """A sweeper has tried a setup."""
+
+    plan: str
+    time: int
+    setup: str
+    parameters: dict[str, Any]
+    objective: str
+    value: float | None
+
+
+@dataclass(frozen=True, eq=False)
+class Part(Generic[Header]):
+    kind: str
+    folder: str  # The review's id, or PLANS.
+    owner: str  # The setup's id, or the plan's.
+    header: Header
+    table: pa.Table = field(default_factory=lambda: pa.table({}))
+
+
+def result_parts(parts: Iterable[Part], *kinds: str) -> list[Part[ResultHeader]]:
+    return [part for part in parts if part.kind in (kinds or RESULT_KINDS)]
+
+
+def plans_in(parts: Iterable[Part]) -> list[PlanHeader]:
+    return _oldest_first(parts, "plan")
+
+
+def outcomes_in(parts: Iterable[Part]) -> list[OutcomeHeader]:
+    return _oldest_first(parts, "outcome")
+
+
+def trials_in(parts: Iterable[Part]) -> list[TrialHeader]:
+    return _oldest_first(parts, "trial")
+
+
+def _oldest_first(parts: Iterable[Part], kind: str) -> list[Any]:
+    headers = {repr(part.header): part.header for part in parts if part.kind == kind}
+    return sorted(headers.values(), key=lambda header: header["time"])
