@@ -1,6 +1,5 @@
-"""Which of a table's columns hold the labels, and reading them."""
+"""A table's labels, from its columns or from a screening tool's own notes."""
 
-import re
 from collections.abc import Iterable
 from dataclasses import replace
 from itertools import chain
@@ -12,6 +11,7 @@ from screensim.arrays import Flags, Labels
 from screensim.errors import ScreensimError, UnsuitableReview
 from screensim.simulator.reading import columns, hints
 from screensim.simulator.reading.options import ReadOptions, listed
+from screensim.simulator.reading.stages import holds_labels, label_columns
 from screensim.simulator.reading.vocabulary import (
     PLAIN,
     USUAL,
@@ -22,12 +22,6 @@ from screensim.simulator.reading.vocabulary import (
 )
 from screensim.simulator.reading.votes import ToolVotes, tool_votes
 from screensim.simulator.review import NO_LABELS
-
-# A column of another name counts if its name has these words and every value is a label.
-DECISION = re.compile(r"includ|inclusion|decision|label|relevan|result")
-FINAL_STAGE = re.compile(r"full.?text|final|\bft\b")
-ABSTRACT_STAGE = re.compile(r"abstract|tiab|\bti?.?a\b|screened|screening")
-INCLUDE_OR_EXCLUDE = re.compile(r"^\W*(incl.*excl|excl.*incl)")
 
 
 def read_labels(table: pd.DataFrame, options: ReadOptions, notes: list[str]) -> tuple[Labels, str]:
@@ -55,7 +49,7 @@ def _from_usual_columns(
     table: pd.DataFrame, options: ReadOptions, notes: list[str]
 ) -> tuple[Labels, str] | None:
     own = columns.columns_named(table, columns.ASREVIEW_LABELS)
-    final, plain, abstract = _label_columns(table)
+    final, plain, abstract = label_columns(table)
     if options.stage == "abstract" and abstract:
         return _agreed(table, abstract, options, notes), abstract[0]
     if own:  # Any other column came into ASReview with the records.
@@ -84,43 +78,14 @@ def _from_usual_columns(
 
 def _excluded_early(table: pd.DataFrame, abstract: list[str], options: ReadOptions) -> Flags:
     """The user's lists of values are about the final labels, so the usual words go first."""
-    if usual := [column for column in abstract if _holds_labels(table, column)]:
+    if usual := [column for column in abstract if holds_labels(table, column)]:
         unmapped = replace(options, relevant=None, irrelevant=None, skip=None, others=None)
         return _parse(table, usual, unmapped, []) == 0
     return _parse(table, abstract[:1], options, []) == 0
 
 
-def _label_columns(table: pd.DataFrame) -> tuple[list[str], list[str], list[str]]:
-    """Those of the final stage, of no stated stage, and of the abstract stage."""
-    final, plain, abstract = (
-        columns.columns_named(table, keys)
-        for keys in (columns.FINAL_LABELS, columns.PLAIN_LABELS, columns.ABSTRACT_LABELS)
-    )
-    if columns.columns_named(table, ("bibtexkey", "selectioncriteria"), empty_too=True):
-        plain += columns.columns_named(table, ("status",))  # Parsifal's
-
-    def named_like(*patterns: re.Pattern[str]) -> list[str]:
-        found = (name for name in table if all(p.search(word_of(name)) for p in patterns))
-        return [name for name in found if _holds_labels(table, name)]
-
-    late = named_like(DECISION, FINAL_STAGE)
-    if not abstract:
-        abstract = [name for name in named_like(DECISION, ABSTRACT_STAGE) if name not in late]
-    if final + (staged := [name for name in plain if name not in abstract]) + late:
-        plain = staged
-    if not final + plain:
-        final = late
-        plain = [name for name in named_like(INCLUDE_OR_EXCLUDE) if name not in late + abstract]
-    return final, plain, abstract
-
-
-def _holds_labels(table: pd.DataFrame, column: str) -> bool:
-    meanings = {USUAL.get(word_of(cell)) for cell in table[column].unique()}
-    return None not in meanings and "include" in meanings and not asks_the_opposite(column)
-
-
 def _other_columns(table: pd.DataFrame, found: list[str]) -> str:
-    others = [name for name in table if name not in found and _holds_labels(table, name)]
+    others = [name for name in table if name not in found and holds_labels(table, name)]
     if not others:
         return ""
     return f"The likely column is {others[0]!r}. {hints.how_to_read(table, others[:1])}"
