@@ -1,13 +1,13 @@
 """`screensim inspect`: show what was read from each file."""
 
 import argparse
-import re
 import sys
 from typing import TYPE_CHECKING, Any
 
 from screensim.errors import ScreensimError
 from screensim.simulator.reading.options import ReadOptions
 from screensim.simulator.reading.sources import check_one_list, find_reviews
+from screensim.simulator.reading.typed import typed_value
 
 if TYPE_CHECKING:
     from screensim.simulator.review import Review
@@ -25,7 +25,6 @@ OPTIONS = """options, written as for the other commands:
   read.included=, read.excluded=, read.excluded_full_text=
                                             files that label the records in them
   read.sheet=, read.included_sheet=, read.excluded_sheet=, read.encoding="""
-ITEM = re.compile(r"""\s*(?:"([^"]*)"|'([^']*)'|([^,]*?))\s*(?:,|$)""")
 SHOWN_DUPLICATES = 5
 
 
@@ -95,22 +94,10 @@ def _split_words(words: list[str]) -> tuple[list[str], dict[str, Any]]:
     for word in words:
         key, equals, value = word.partition("=")
         if equals and key.startswith("read."):
-            options[key.removeprefix("read.")] = _value(key, value)
+            options[key.removeprefix("read.")] = typed_value(key, value)
         else:
             specs.append(word.removeprefix("review="))
     return specs, options
-
-
-def _value(key: str, text: str) -> Any:
-    """A list in brackets, or a text. Either may be quoted, as for Hydra."""
-    if key == "read.join":
-        return {"true": True, "false": False}.get(text.lower(), text)
-    if text.startswith("[") and text.endswith("]"):
-        items = (found for found in ITEM.finditer(text[1:-1]) if found[0].strip(", "))
-        return ["".join(found.groups("")) for found in items]
-    if len(text) > 1 and text[0] == text[-1] and text[0] in "'\"":
-        return text[1:-1]
-    return None if text == "null" else text
 
 
 def _order(review: "Review") -> str:
