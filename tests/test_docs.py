@@ -80,6 +80,7 @@ def test_the_examples_run(page, files, tmp_path, monkeypatch):
     for language, file_name, text in BLOCK.findall(page.read_text(encoding="utf-8")):
         assert language in ("sh", "python", "console", "text", "yaml")
         if file_name:
+            Path(file_name).parent.mkdir(exist_ok=True)
             Path(file_name).write_text(text)
             monkeypatch.delitem(sys.modules, Path(file_name).stem, raising=False)
         elif language == "python":
