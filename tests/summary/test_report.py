@@ -170,7 +170,8 @@ def test_a_wrong_name_lists_the_right_ones(study):
 
 
 def test_the_manual_covers_every_figure_and_derived_column(study, make_tables):
-    manual = (Path(__file__).parents[2] / "docs" / "metrics.md").read_text(encoding="utf-8")
+    pages = [Path(__file__).parents[2] / "docs" / name for name in ("metrics.md", "report.md")]
+    manual = "".join(page.read_text(encoding="utf-8") for page in pages)
     documented = set(re.findall(r"`(\w+)(?:\.csv|\.parquet)?`", manual))
     derived = summarise(make_tables(["a", "b"]))
     names = {*FIGURES, *derived, *glossary.REPLAY_METRICS, *glossary.CROSSVAL_METRICS}
