@@ -46,8 +46,8 @@ def expand(composer: Composer, combinations: Sequence[Overrides]) -> list[Settin
     return sweep
 
 
-def require_one_study(sweep: Sequence[Settings]) -> None:
-    for key in _WHOLE_STUDY:
+def require_one_study(sweep: Sequence[Settings], *more_keys: str) -> None:
+    for key in (*_WHOLE_STUDY, *more_keys):
         first, *others = (getattr(settings.config, key, None) for settings in sweep)
         if any(other is not first and other != first for other in others):
             raise ScreensimError(f"{key} is the same for a whole study, so it cannot be swept.")

@@ -240,6 +240,15 @@ def test_optuna_tunes_a_method(workspace, optuna, monkeypatch, objective, best):
     assert f"Best {objective}: {means.agg(best):.4g}" in printed
 
 
+def test_trials_on_other_reviews_have_no_value(workspace, optuna):
+    workspace.simulate(*SEARCH, "start.relevant=1,12", "rules=[]")
+    trials = load_results("out").trials
+    assert trials["start.relevant"].nunique() == 2
+    assert list(trials["value"].notna()) == list(
+        trials["start.relevant"] == trials["start.relevant"][0]
+    )
+
+
 def test_a_search_from_a_file_in_processes_and_with_a_database(workspace, optuna, monkeypatch):
     write(
         "conf/experiment/crossval/tune.yaml",
@@ -267,6 +276,7 @@ def test_a_search_from_a_file_in_processes_and_with_a_database(workspace, optuna
     ("argv", "message"),
     [
         ("learner.D=interval(0.1,1)", "no key 'learner.D'"),
+        ("seed=range(0,9)", "seed is the same for a whole study"),
         ("batch=1,2 hydra.sweeper.direction=maximize", "must be minimize"),
         ("batch=1,2 stop=fixed_share stop.share=0.1", "loss is blank"),
     ],

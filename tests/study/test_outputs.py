@@ -73,6 +73,7 @@ def test_a_folder_of_reviews_can_hold_its_own_study(workspace, replayed, spec):
         workspace.simulate(f"review={spec}", out="reviews")
     assert [name for name, _ in replayed] == ["a", "b", "c"]
     assert load_results("reviews").problems.empty
+    workspace.simulate(f"review={spec}", out="elsewhere")
 
 
 def test_a_list_of_outputs_cannot_name_a_file_elsewhere(workspace):

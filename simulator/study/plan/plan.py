@@ -5,6 +5,7 @@ import time
 import uuid
 from collections.abc import Sequence
 from dataclasses import asdict, dataclass, field, replace
+from pathlib import Path
 from typing import Any
 
 import pandas as pd
@@ -23,7 +24,7 @@ from screensim.simulator.reading.sources import (
 )
 from screensim.simulator.review import Review
 from screensim.simulator.study.plan.setups import Identity, Setup, make_setup, versions
-from screensim.simulator.study.store.outputs import Outputs
+from screensim.simulator.study.store.outputs import is_output
 from screensim.simulator.study.store.parts import PLANS, Part, PlanHeader, ReviewRecord
 from screensim.simulator.study.store.store import Store
 
@@ -73,11 +74,11 @@ class Plan:
         return {setup.identity: setup for job in self.jobs for setup in job.setups}
 
 
-def make_plan(kind: str, sweep: Sequence[Settings], store: Store, outputs: Outputs | None) -> Plan:
+def make_plan(kind: str, sweep: Sequence[Settings], store: Store) -> Plan:
     """Raises for anything that is wrong with the settings."""
     config = sweep[0].config
     reads = {digest(read := _read_options(settings)): read for settings in sweep}
-    jobs = {key: _jobs(config.review, read, outputs) for key, read in reads.items()}
+    jobs = {key: _jobs(config.review, read) for key, read in reads.items()}
     corpus = _corpus(next(iter(jobs.values())), asdict(config.read), store.plans())
     setups: dict[str, dict[Identity, Setup]] = {key: {} for key in reads}
     origins: dict[str, str] = {}
@@ -127,14 +128,14 @@ def _read_options(settings: Settings) -> dict[str, Any]:
     return {k: v for k, v in asdict(settings.config.read).items() if v != _DEFAULT_READ[k]}
 
 
-def _jobs(given: Any, read: dict[str, Any], outputs: Outputs | None) -> list[Job]:
+def _jobs(given: Any, read: dict[str, Any]) -> list[Job]:
     """A job without setups for each review."""
     jobs: dict[Any, Job] = {}
     named = list(given) if isinstance(given, list | tuple) else [given]
     if read.get("join"):
         if not all(isinstance(one, str | os.PathLike) for one in named):
             raise ScreensimError("read.join takes files. Join DataFrames with pandas.concat.")
-        sources = [source for one in named for source in _sources(str(one), outputs)]
+        sources = [source for one in named for source in _sources(str(one))]
         review = load_review(named if sources == find_reviews(named) else sources, **read)
         return [Job(" + ".join(map(str, named)), read, [], review)]
     for one in named:
@@ -148,7 +149,7 @@ def _jobs(given: Any, read: dict[str, Any], outputs: Outputs | None) -> list[Job
             source = review.source if os.path.exists(review.source) else ""  # noqa: PTH110
             jobs[review.name, review.data_hash] = Job(source, read, [], review)
         elif isinstance(one, str | os.PathLike | int):  # Hydra makes a number of review=2024.
-            jobs |= {full_path(s): Job(s, read, []) for s in _sources(str(one), outputs)}
+            jobs |= {full_path(s): Job(s, read, []) for s in _sources(str(one))}
         else:
             raise ScreensimError(f"review must be a Review, DataFrame or path, not {one!r}.")
     if not jobs:
@@ -157,12 +158,11 @@ def _jobs(given: Any, read: dict[str, Any], outputs: Outputs | None) -> list[Job
     return list(jobs.values())
 
 
-def _sources(spec: str, outputs: Outputs | None) -> list[str]:
-    """A folder of reviews may be the study's own too."""
-    found = find_reviews(spec)
-    if outputs is None or found == [spec]:
+def _sources(spec: str) -> list[str]:
+    """A folder of reviews may hold a study's tables too."""
+    if (found := find_reviews(spec)) == [spec]:
         return found
-    return [source for source in found if not outputs.wrote(source)]
+    return [source for source in found if not is_output(Path(source))]
 
 
 class _FixedCorpus(Corpus):

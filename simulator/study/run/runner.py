@@ -64,7 +64,7 @@ class Runner(ExitStack):
     def run(self, sweep: Sequence[Settings]) -> Plan:
         """Raises for a wrong setting, or a study's only review, before anything is written."""
         with on_compiling():
-            plan = make_plan(self.kind, sweep, self.store, self.outputs)
+            plan = make_plan(self.kind, sweep, self.store)
         plan = replace(plan, stragglers=self.stragglers, keep_features=is_search(self.first.hydra))
         if len(plan.jobs) == 1:
             plan = _check_only_review(replace(plan, strict=self.overrides is None))

@@ -20,7 +20,7 @@ from screensim.simulator.config.hydra_keys import choice
 from screensim.simulator.config.overrides import literal
 from screensim.simulator.config.sweep import expand, require_one_study
 from screensim.simulator.study.run.runner import Runner
-from screensim.simulator.study.store.parts import PLANS, Part, TrialHeader
+from screensim.simulator.study.store.parts import PLANS, Part, TrialHeader, outcomes_in
 from screensim.simulator.summary.scores import HIGHER_IS_BETTER
 
 
@@ -64,13 +64,14 @@ class _Trials:
 
     def __init__(self, runner: Runner, overrides: Sequence[str], sign: int) -> None:
         self.runner, self.sign, self.error = runner, sign, ""
+        self.left_out: set[str] | None = None
         self.hydra = [text for text in overrides if text.lstrip("+~").startswith("hydra")]
         self.task = [text for text in overrides if text not in self.hydra]
 
     def launch(self, batch: Sequence[Sequence[str]], initial_job_idx: int) -> list[JobReturn]:
         runner, objective = self.runner, self.runner.first.config.objective
         sweep = expand(runner.composer, [[*one, *self.hydra] for one in batch])
-        require_one_study([runner.first, *sweep])
+        require_one_study([runner.first, *sweep], "read", "seed", "repeats")
         plan, returns = runner.run(sweep), []
         for index, (overrides, settings) in enumerate(zip(batch, sweep, strict=True)):
             keys = [
@@ -78,12 +79,15 @@ class _Trials:
             ]
             chosen = {k: settings.names.get(k) or OmegaConf.select(settings.raw, k) for k in keys}
             value = shown = runner.objective(plan, index)
+            key = plan.setups[plan.asked[index]].id
+            if not isinstance(value, Exception) and not self._has_usual_reviews(plan.id, key):
+                value = shown = ScreensimError("it leaves out other reviews than the first did.")
             if isinstance(value, Exception):
                 value, self.error = math.nan, str(value)
             header = TrialHeader(
                 plan=plan.id,
                 time=time.time_ns(),
-                setup=plan.setups[plan.asked[index]].id,
+                setup=key,
                 parameters={
                     k: v if isinstance(v, int | float) else str(v) for k, v in chosen.items()
                 },
@@ -96,3 +100,10 @@ class _Trials:
                 JobReturn(overrides, status=JobStatus.COMPLETED, _return_value=self.sign * value)
             )
         return returns
+
+    def _has_usual_reviews(self, plan: str, setup: str) -> bool:
+        """A trial must not win by leaving out the hard reviews, as a larger start can."""
+        outcomes = outcomes_in(self.runner.store.read(PLANS, plan))
+        left_out = {o["review"]["id"] for o in outcomes if o["review"] and setup in o["problems"]}
+        self.left_out = left_out if self.left_out is None else self.left_out
+        return left_out == self.left_out

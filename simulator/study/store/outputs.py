@@ -30,13 +30,6 @@ class Outputs:
     def protect(self, inputs: Iterable[str]) -> None:
         self.inputs |= {Path(path).resolve() for path in inputs}
 
-    def wrote(self, file: str) -> bool:
-        """Whether a study here wrote this file, even if it has been edited since."""
-        if not (path := Path(file).resolve()).is_relative_to(self.out.resolve()):
-            return False
-        name = path.relative_to(self.out.resolve()).as_posix()
-        return name in self._listed() or bool(PART_FILE.fullmatch(path.name))
-
     def require_free(self, names: Iterable[str]) -> None:
         listed = self._listed()
         if taken := [name for name in names if not self._is_free(name, listed)]:
@@ -118,6 +111,15 @@ class Outputs:
             f"{self.out / names[0]}{more} would be overwritten, and is not as this study wrote it. "
             "Move it, or give another out."
         )
+
+
+def is_output(path: Path) -> bool:
+    """Whether a study wrote this file, even if it has been edited since."""
+    folders = [folder for folder in path.absolute().parents[:3] if (folder / "store").is_dir()]
+    return bool(PART_FILE.fullmatch(path.name)) or any(
+        path.absolute().relative_to(folder).as_posix() in Outputs(folder)._listed()
+        for folder in folders
+    )
 
 
 def _lists_problems(path: Path) -> bool:
