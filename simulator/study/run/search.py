@@ -31,8 +31,7 @@ def search(runner: Runner, overrides: Sequence[str]) -> None:
     typed = any(text.startswith("hydra.sweeper.direction=") for text in overrides)
     if getattr(direction, "name", direction) not in (better, None, "minimize" * (not typed)):
         raise ScreensimError(f"hydra.sweeper.direction must be {better} for objective={objective}.")
-    # A sweeper that cannot be told the direction minimises.
-    trials = _Trials(runner, overrides, -1 if direction is None and better == "maximize" else 1)
+    trials = _Trials(runner, overrides, better == "maximize", knows_direction=direction is not None)
     with TemporaryDirectory() as folder, warnings.catch_warnings():
         warnings.filterwarnings("ignore", module=name)
         own = [f"hydra.sweep.dir={literal(folder)}"]
@@ -51,8 +50,10 @@ def search(runner: Runner, overrides: Sequence[str]) -> None:
         except ScreensimError:
             raise
         except Exception as error:  # Each sweeper has errors of its own.
-            cause = trials.error or str(error).partition("\n")[0]
+            cause = str(error).partition("\n")[0]
             raise ScreensimError(f"hydra/sweeper={name} stopped: {cause}") from error
+        if trials.left_out is None:
+            raise ScreensimError(f"No trial has a value: {trials.error}")
         if runner.outputs:
             with runner.outputs.writing() as scratch:
                 for file in Path(folder).glob("*.yaml"):
@@ -62,9 +63,13 @@ def search(runner: Runner, overrides: Sequence[str]) -> None:
 class _Trials:
     """Stands for a launcher."""
 
-    def __init__(self, runner: Runner, overrides: Sequence[str], sign: int) -> None:
-        self.runner, self.sign, self.error = runner, sign, ""
-        self.left_out: set[str] | None = None
+    def __init__(
+        self, runner: Runner, overrides: Sequence[str], maximise: bool, knows_direction: bool
+    ) -> None:
+        self.runner, self.error = runner, ""
+        self.sign = -1 if maximise and not knows_direction else 1  # Such a sweeper minimises.
+        self.worst = -math.inf if maximise else math.inf  # NaN would end Optuna's search.
+        self.left_out: set[str] | None = None  # By the first trial that had a value.
         self.hydra = [text for text in overrides if text.lstrip("+~").startswith("hydra")]
         self.task = [text for text in overrides if text not in self.hydra]
 
@@ -78,12 +83,12 @@ class _Trials:
                 text.partition("=")[0].lstrip("+") for text in overrides if text not in self.task
             ]
             chosen = {k: settings.names.get(k) or OmegaConf.select(settings.raw, k) for k in keys}
-            value = shown = runner.objective(plan, index)
+            value = runner.objective(plan, index)
             key = plan.setups[plan.asked[index]].id
             if not isinstance(value, Exception) and not self._has_usual_reviews(plan.id, key):
-                value = shown = ScreensimError("it leaves out other reviews than the first did.")
+                value = ScreensimError("it leaves out other reviews than the first did.")
             if isinstance(value, Exception):
-                value, self.error = math.nan, str(value)
+                value, self.error = self.worst, str(value)
             header = TrialHeader(
                 plan=plan.id,
                 time=time.time_ns(),
@@ -92,10 +97,13 @@ class _Trials:
                     k: v if isinstance(v, int | float) else str(v) for k, v in chosen.items()
                 },
                 objective=objective,
-                value=None if math.isnan(value) else value,
+                value=None if math.isinf(value) else value,
             )
             runner.store.add(Part("trial", PLANS, plan.id, header))
-            print(f"Trial {initial_job_idx + index}: {objective} {shown}", file=sys.stderr)
+            shown = (
+                f"no value, as {self.error}" if math.isinf(value) else f"{objective} {value:.4g}"
+            )
+            print(f"Trial {initial_job_idx + index}: {shown}", file=sys.stderr)
             returns.append(
                 JobReturn(overrides, status=JobStatus.COMPLETED, _return_value=self.sign * value)
             )
