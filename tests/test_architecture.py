@@ -5,7 +5,7 @@ from pathlib import Path
 import pytest
 
 ROOT = Path(__file__).resolve().parents[1]
-EVERYONE = ("errors", "arrays")
+EVERYONE = ("errors", "arrays", "metrics")
 # Data flows from the first of these to the last, so each may import only those before it.
 LAYERS = [
     "files",

@@ -7,6 +7,7 @@ from collections import defaultdict
 from pathlib import Path
 from typing import TYPE_CHECKING
 
+from screensim.metrics import metric
 from screensim.simulator.cli.arguments import output_folder, parse_arguments
 from screensim.simulator.config.hydra_keys import is_search
 from screensim.simulator.reading.sources import review_name
@@ -64,14 +65,12 @@ def show(results: "Results", out: Path, paths: list[Path]) -> None:
 
 
 def _show_best(objective: str, results: "Results") -> None:
-    from screensim.simulator.summary.scores import HIGHER_IS_BETTER
-
     scores = results.tables.get("method_summary")
     if scores is None:
         return
     means = scores.query("group == 'all' and metric == @objective").set_index("setup")["mean"]
     if len(means := means.dropna()):
-        best = means.idxmax() if objective in HIGHER_IS_BETTER else means.idxmin()
+        best = means.idxmax() if metric(objective).better == "higher" else means.idxmin()
         print(
             _wrapped(
                 f"Best {objective}: {means[best]:.4g}, by {best}. The best of many is flattered on "

@@ -2,28 +2,16 @@
 
 import pandas as pd
 
+from screensim.metrics import REPLAY, STOPPING_COST
 from screensim.simulator.summary.averaging import strict_mean
 
 KEYS = ["review", "group", "method", "setup"]
-REPLAY_METRICS = [
-    "loss",
-    "wss_95",
-    "screened_at_95",
-    "screened_at_100",
-    "screened_at_100_batch",
-    "share_screened",
-    "n_missed",
-    "n_wrongly_excluded",
-]
 DEVIATIONS = ["auc", "auprc"]
-HIGHER_IS_BETTER = {
-    *("wss_95", "recall", "precision", "f1", "accuracy", "auc", "auprc", "yield", "utility")
-}
 
 
 def replay_scores(runs: pd.DataFrame) -> pd.DataFrame:
-    runs = runs.assign(share_screened=runs["n_screened"] / runs["n_records"])
-    return _over_seeds(runs.melt(KEYS, REPLAY_METRICS, var_name="metric"))
+    means = strict_mean(runs, KEYS, [name for name in REPLAY if name in runs])
+    return means.reset_index().melt(KEYS, var_name="metric")
 
 
 def stopping_scores(stops: pd.DataFrame) -> pd.DataFrame:
@@ -32,7 +20,7 @@ def stopping_scores(stops: pd.DataFrame) -> pd.DataFrame:
     targets = usable["target"].map("{:g}".format).astype(str)
     rules = usable["rule"].astype(str)
     in_sample = rules.isin(rules[usable["in_sample"].astype(bool)])
-    metric = "cost: " + rules.mask(in_sample, rules + " (in sample)") + " at " + targets
+    metric = STOPPING_COST + rules.mask(in_sample, rules + " (in sample)") + " at " + targets
     return _over_seeds(usable[KEYS].assign(metric=metric, value=usable["cost"]))
 
 

@@ -1,16 +1,18 @@
 """Tests between setups, with the review as the unit: rank groups, and each against the first."""
 
 from collections.abc import Iterator
+from typing import Any
 
 import numpy as np
 import pandas as pd
-from scipy import stats
+from scipy import special, stats
 
 from screensim.arrays import Floats, Ints
-from screensim.simulator.summary.scores import HIGHER_IS_BETTER
+from screensim.metrics import metric as defined
 
 ALPHA = 0.05
 ROUNDING = 1e-12  # Differences below this come from the order of summation.
+_ENDS = ("", "_low", "_high")
 
 
 def anova(scores: Floats) -> tuple[float, float]:
@@ -31,7 +33,8 @@ def paired_p_values(differences: Floats) -> Floats:
     varies = np.ptp(differences, axis=0) > ROUNDING
     p_values = np.where(np.abs(differences[0]) > ROUNDING, 0.0, 1.0)
     if varies.any():
-        p_values[varies] = stats.ttest_1samp(differences[:, varies], 0).pvalue
+        t = differences[:, varies].mean(axis=0) / _standard_errors(differences[:, varies])
+        p_values[varies] = 2 * special.stdtr(len(differences) - 1, -np.abs(t))
     return p_values
 
 
@@ -66,10 +69,11 @@ def rank_groups(scores: pd.DataFrame) -> pd.DataFrame:
     rows = []
     for group, metric, panel in _panels(scores):
         values = panel.to_numpy()
-        merit = values if metric in HIGHER_IS_BETTER else -values
+        better = defined(metric).better
+        merit = values if better == "higher" else -values
         whole = ~np.isnan(values).any(axis=0)
         ranks, f, p = np.full(len(whole), np.nan), np.nan, np.nan
-        if len(values) > 1 and whole.sum() > 1:
+        if better and len(values) > 1 and whole.sum() > 1:
             f, p = anova(merit[:, whole])
             ranks[whole] = rank_columns(merit[:, whole])
         for i in np.argsort(-merit.mean(axis=0), kind="stable"):
@@ -93,33 +97,41 @@ def paired_tests(scores: pd.DataFrame) -> pd.DataFrame:
     return pd.concat(tables, ignore_index=True)
 
 
-def _against_first(values: Floats) -> dict[str, Floats | float]:
+def _against_first(values: Floats) -> dict[str, Any]:
+    """The ratio is a geometric mean, so the other baseline would give its inverse and the same p.
+
+    Scores that are not all positive have no ratio, and then the test is of the differences.
+    """
     baseline, others = values[:, :1], values[:, 1:]
-    differences = others - baseline
-    ratios = others / np.where(baseline > 0, baseline, np.nan)
-    p_values, adjusted = np.full((2, others.shape[1]), np.nan)
-    testable = ~np.isnan(differences).any(axis=0) & (len(values) > 1)
-    p_values[testable] = paired_p_values(differences[:, testable])
-    adjusted[testable] = stats.false_discovery_control(p_values[testable])
+    logs = np.log(np.where(values > 0, values, np.nan))
+    ratio, ratio_p = _t_test(logs[:, 1:] - logs[:, :1])
+    difference, difference_p = _t_test(others - baseline)
+    has_ratio = ~np.isnan(ratio[0])
+    p_values = np.where(has_ratio, ratio_p, difference_p)
+    adjusted, tested = p_values.copy(), ~np.isnan(p_values)
+    adjusted[tested] = stats.false_discovery_control(p_values[tested])
     return {
         "n_reviews": len(values),
         "mean": others.mean(axis=0),
         "baseline_mean": baseline.mean(),
-        **_mean_with_interval("ratio", ratios, np.where((ratios < 0).any(axis=0), -np.inf, 0)),
-        **_mean_with_interval("difference", differences),
+        **{f"ratio{end}": np.exp(one) for end, one in zip(_ENDS, ratio, strict=True)},
+        **{f"difference{end}": one for end, one in zip(_ENDS, difference, strict=True)},
+        "difference_p": difference_p,
+        "tested": np.where(tested, np.where(has_ratio, "ratio", "difference"), ""),
         "p_value": p_values,
         "p_adjusted": adjusted,
     }
 
 
-def _mean_with_interval(
-    name: str, values: Floats, least: Floats | float = -np.inf
-) -> dict[str, Floats]:
-    n, mean, margin = len(values), values.mean(axis=0), np.nan
+def _t_test(differences: Floats) -> tuple[list[Floats], Floats]:
+    """Each column's mean with the ends of its interval, and its p-value."""
+    n, mean = len(differences), differences.mean(axis=0)
+    margin, p_values = np.full((2, len(mean)), np.nan)
     if n > 1:
-        margin = stats.t.ppf(1 - ALPHA / 2, n - 1) * values.std(axis=0, ddof=1) / np.sqrt(n)
-    return {
-        name: mean,
-        f"{name}_low": np.maximum(mean - margin, least),
-        f"{name}_high": mean + margin,
-    }
+        margin = special.stdtrit(n - 1, 1 - ALPHA / 2) * _standard_errors(differences)
+        p_values = np.where(np.isnan(mean), np.nan, paired_p_values(differences))
+    return [mean, mean - margin, mean + margin], p_values
+
+
+def _standard_errors(values: Floats) -> Floats:
+    return values.std(axis=0, ddof=1) / np.sqrt(len(values))

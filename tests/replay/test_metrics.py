@@ -12,7 +12,7 @@ FOUND_AT = np.array([*range(1, 21), *range(22, 61, 2), 70, 80, 95, 110, 140, 180
 def test_values_known_from_asreview_and_clef():
     assert metrics.wss(FOUND_AT, 1000, 49, 0.95) == pytest.approx(0.71)
     assert metrics.wss(FOUND_AT, 1000, 49, 1) == pytest.approx(0.3)
-    assert metrics.tnr(FOUND_AT, 1000, 49, 0.95) == pytest.approx(0.797056, abs=1e-6)
+    assert metrics.tnr(FOUND_AT, FOUND_AT, 1000, 49, 0.95) == pytest.approx(0.797056, abs=1e-6)
     assert metrics.average_time_to_discovery(FOUND_AT, 49) == pytest.approx(60.714286)
     assert metrics.loss(FOUND_AT, 1000, 49) == pytest.approx(0.037554454)
 

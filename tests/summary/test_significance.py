@@ -8,7 +8,7 @@ from statsmodels.formula.api import ols
 from statsmodels.stats.anova import anova_lm
 from statsmodels.stats.multitest import multipletests
 
-from screensim.simulator.summary.significance import anova, rank_columns
+from screensim.simulator.summary.significance import anova, paired_tests, rank_columns
 from screensim.simulator.summary.tables import summarise
 
 
@@ -70,18 +70,41 @@ def test_paired_tests_match_scipy_with_the_review_as_the_unit(make_tables):
     assert tests[["baseline", "setup"]].to_numpy().tolist() == [["z", "b"], ["z", "a"]]
     for row in tests.itertuples():
         expected = stats.ttest_rel(means[row.setup], means["z"])
-        ratios = means[row.setup] / means["z"]
-        assert row.p_value == pytest.approx(expected.pvalue)
+        on_logs = stats.ttest_rel(np.log(means[row.setup]), np.log(means["z"]))
+        assert row.difference_p == pytest.approx(expected.pvalue)
+        assert row.p_value == pytest.approx(on_logs.pvalue)
         assert (row.difference_low, row.difference_high) == pytest.approx(
             expected.confidence_interval()
         )
-        assert row.ratio == pytest.approx(ratios.mean())
+        assert row.ratio == pytest.approx(stats.gmean(means[row.setup] / means["z"]))
         assert (row.ratio_low, row.ratio_high) == pytest.approx(
-            stats.ttest_1samp(ratios, 1).confidence_interval()
+            np.exp(on_logs.confidence_interval())
         )
     np.testing.assert_allclose(
         tests["p_adjusted"], multipletests(tests["p_value"], method="fdr_bh")[1]
     )
+
+
+def paired(table):
+    long = pd.DataFrame(table).stack().rename_axis(["review", "setup"]).reset_index(name="value")
+    return paired_tests(long.assign(group="all", metric="loss")).iloc[0]
+
+
+@given(scores)
+def test_swapping_the_baseline_inverts_the_ratio_whose_interval_agrees_with_p(table):
+    one, other = paired(np.exp(table[:, :2])), paired(np.exp(table[:, 1::-1]))
+    assert one["ratio"] * other["ratio"] == pytest.approx(1)
+    assert one["ratio_low"] * other["ratio_high"] == pytest.approx(1)
+    assert one["p_value"] == pytest.approx(other["p_value"])
+    assert (one["p_value"] < 0.05) == (not one["ratio_low"] <= 1 <= one["ratio_high"])
+
+
+def test_scores_that_are_not_positive_are_tested_by_their_differences():
+    table = np.array([[0.1, 0.0], [0.3, 0.1], [0.4, 0.1]])
+    row = paired(table)
+    assert np.isnan(row["ratio"])
+    assert row["tested"] == "difference"
+    assert row["p_value"] == pytest.approx(stats.ttest_rel(*table.T).pvalue)
 
 
 def test_one_review_gives_means_but_no_test(make_tables):

@@ -41,6 +41,16 @@ def work(plan: Plan, store: JobStore, setups: list[Setup], threads: Threads) -> 
     for sharing in by_features(setups):
         with store.attempt(*sharing):
             _work_on_features(plan, store, sharing, threads)
+    for setup in setups:
+        if store.stored(setup, "replays") and not store.stored(setup, "titles"):
+            store.save_table("titles", setup, _relevant_titles(store.review))
+
+
+def _relevant_titles(review: Review) -> pa.Table:
+    relevant = np.flatnonzero(review.labels == 1)
+    return pa.table(
+        {"record": review.rows[relevant], "title": [review.titles[i] for i in relevant]}
+    )
 
 
 def _work_on_features(plan: Plan, store: JobStore, setups: list[Setup], threads: Threads) -> None:

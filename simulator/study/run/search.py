@@ -16,18 +16,18 @@ from hydra.types import HydraContext
 from omegaconf import OmegaConf
 
 from screensim.errors import ScreensimError
+from screensim.metrics import metric
 from screensim.simulator.config.hydra_keys import choice
 from screensim.simulator.config.overrides import literal
 from screensim.simulator.config.sweep import expand, require_one_study
 from screensim.simulator.study.run.runner import Runner
 from screensim.simulator.study.store.parts import PLANS, Part, TrialHeader, outcomes_in
-from screensim.simulator.summary.scores import HIGHER_IS_BETTER
 
 
 def search(runner: Runner, overrides: Sequence[str]) -> None:
     hydra, objective = runner.first.hydra, runner.first.config.objective
     name, direction = choice(hydra, "sweeper"), hydra.sweeper.get("direction")
-    better = "maximize" if objective in HIGHER_IS_BETTER else "minimize"
+    better = "maximize" if metric(objective).better == "higher" else "minimize"
     typed = any(text.startswith("hydra.sweeper.direction=") for text in overrides)
     if getattr(direction, "name", direction) not in (better, None, "minimize" * (not typed)):
         raise ScreensimError(f"hydra.sweeper.direction must be {better} for objective={objective}.")

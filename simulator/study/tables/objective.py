@@ -4,7 +4,7 @@ import math
 from dataclasses import replace
 
 from screensim.errors import ScreensimError
-from screensim.simulator.crossval.metrics import METRICS
+from screensim.metrics import CROSSVAL, REPLAY
 from screensim.simulator.study.plan.plan import Plan
 from screensim.simulator.study.plan.setups import Identity
 from screensim.simulator.study.store.parts import PLANS, Part, outcomes_in, result_parts
@@ -14,7 +14,7 @@ from screensim.simulator.summary import scores
 
 
 def check_objective(kind: str, objective: str) -> None:
-    known = METRICS if kind == "crossval" else scores.REPLAY_METRICS
+    known = [m.name for m in (CROSSVAL if kind == "crossval" else REPLAY).values() if m.better]
     if objective not in known:
         raise ScreensimError(f"objective is {objective!r}; choose from {', '.join(known)}.")
 
@@ -44,7 +44,9 @@ def objective_value(plan: Plan, identity: Identity, store: Store, objective: str
     counted = results.reviews.loc[results.reviews["copy_of"] == "", "review"]
     values = table.loc[(table["metric"] == objective) & table["review"].isin(counted), "value"]
     if math.isnan(mean := float(values.mean(skipna=False))):
-        raise ScreensimError(f"{objective} is blank for some replay, which ended early.")
+        raise ScreensimError(
+            f"{objective} is blank for some replay, which ended early or excluded relevant records."
+        )
     return mean
 
 

@@ -28,8 +28,12 @@ from screensim.simulator.study.store.parts import (
 from screensim.simulator.study.store.store import FolderStore
 from screensim.simulator.study.tables import labels
 from screensim.simulator.study.tables.problems import Status, standing_problems, statuses
+from screensim.simulator.summary.discovery import discovery_times
 
-TABLES = ("runs", "stops", "curves", "reviews", "stragglers", "crossval", "trials", "problems")
+TABLES = (
+    *("runs", "stops", "curves", "reviews", "discovery", "stragglers"),
+    *("crossval", "trials", "problems"),
+)
 
 
 def load_results(*folders: str | os.PathLike[str]) -> "Results":
@@ -49,8 +53,8 @@ def load_results(*folders: str | os.PathLike[str]) -> "Results":
 class Results:
     """A study's tables as pandas DataFrames, each made when it is first used.
 
-    `runs`, `stops`, `curves`, `orders`, `reviews`, `stragglers`, `crossval`, `trials` and
-    `problems`, and those derived from them, such as `group_curves` and `rank_groups`.
+    `runs`, `stops`, `curves`, `orders`, `reviews`, `discovery`, `stragglers`, `crossval`, `trials`
+    and `problems`, and those derived from them, such as `group_curves` and `rank_groups`.
     """
 
     def __init__(self, parts: Sequence[Part], damaged: Sequence[Path] = ()) -> None:
@@ -100,6 +104,35 @@ class Results:
         clash = alike["rule_id"].transform("nunique") > 1
         stops.loc[clash, "rule"] += " [" + stops.loc[clash, "rule_id"].str[:6] + "]"
         return stops.drop(columns="rule_id")
+
+    @cached_property
+    def discovery(self) -> pd.DataFrame:
+        """Each relevant record's time to discovery, over a setup's replays."""
+        table, keys = self._replays
+        if not len(table):
+            return pd.DataFrame()
+        titles = {}
+        for part in result_parts(self.parts, "titles"):
+            if part.folder in self._review_keys and part.owner in self._setup_keys:
+                review, setup = self._review_keys[part.folder], self._setup_keys[part.owner]
+                titles[review["review"], setup["setup"]] = part.table
+        orders, relevant = (self.orders[name].to_numpy() for name in ("order", "labels"))
+        n_starts, sizes = (table[name].to_numpy() for name in ("replay.n_start", "n_records"))
+        firsts, blocks = [], []
+        for job, rows in self.orders.groupby(["review", "setup"], sort=False).indices.items():
+            if job in titles:
+                block = {name: titles[job][name].to_numpy() for name in ("record", "title")}
+            else:  # Format 1 kept no titles.
+                shown = np.unique(np.concatenate([orders[i][relevant[i] == 1] for i in rows]))
+                block = {"record": shown, "title": np.full(len(shown), "", object)}
+            block |= discovery_times(block["record"], orders[rows], n_starts[rows], sizes[rows[0]])
+            blocks.append(block)
+            firsts += [rows[0]] * len(block["record"])
+        places = np.argsort(firsts, kind="stable")
+        return pd.DataFrame(
+            {name: values.take(np.sort(firsts)) for name, values in keys.items()}
+            | {name: np.concatenate([one[name] for one in blocks])[places] for name in blocks[0]}
+        )
 
     @cached_property
     def stragglers(self) -> pd.DataFrame:
