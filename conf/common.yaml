@@ -1,4 +1,8 @@
 # The help of every command. Nothing else of Hydra's is set here, as users' applications inherit it.
+defaults:
+  - _self_
+  - batches: null  # For a method that has its own.
+
 hydra:
   help:
     app_name: screensim ${hydra.job.name}

@@ -5,6 +5,7 @@ defaults:
   - features: tfidf
   - learner: balanced
   - method: default
+  - override batches: null  # A fold is one fit.
 
 hydra:
   help:

@@ -40,7 +40,7 @@ class Settings:
 
     config: Any  # An instance of the command's schema. A group's value is a dict for `build`.
     names: dict[str, str]  # The option chosen in each group, and the method's label.
-    changed: tuple[str, ...]  # Parameters of the features or learner that were overridden.
+    changed: tuple[str, ...]  # The method's own settings that were overridden.
     raw: DictConfig  # As Hydra composed it.
 
     @property
@@ -140,6 +140,10 @@ class Composer:
                     names["method"] += f"+{names[group]}"
                 own, given = self.option(group, names[group]), values[group].items()
                 changed += [f"{group}.{key}" for key, value in given if own.get(key) != value]
+            if "batches" in chosen:  # The method's name tells these keys, unless they are changed.
+                own = self.option("batches", chosen["batches"])
+                names |= {key: names["method"] for key in own if key in values}
+                changed += [key for key, value in own.items() if values.get(key, value) != value]
         return Settings(config, names, tuple(changed), raw)
 
     @contextmanager
