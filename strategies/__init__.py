@@ -6,6 +6,7 @@ from typing import Any
 # Imported on first use, so that a command pays only for the strategies that it runs.
 _MODULES = {
     "AutoTar": "learners.logistic",
+    "Balanced": "learners.adapter",
     "BalancedSVM": "learners.balanced",
     "CostSVM": "learners.cost",
     "Forest": "learners.forest",

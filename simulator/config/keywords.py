@@ -18,6 +18,7 @@ from screensim.simulator.config.sweep import Overrides, Value, expand
 _SWEPT_BY_LIST = {
     "method",
     *GROUPS,
+    "balance",
     "batch",
     "batch_growth",
     "lag",

@@ -19,6 +19,7 @@ class StudyConfig:
     read: ReadOptions = field(default_factory=ReadOptions)
     features: Any = MISSING
     learner: Any = MISSING
+    balance: float | None = None
     seed: int = 0
     repeats: int = 1
     group_cuts: list[float] = field(default_factory=lambda: list(GROUP_CUTS))

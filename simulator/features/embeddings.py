@@ -63,7 +63,7 @@ class SentenceEmbeddings(Extractor):
                 "Sentence embeddings need the extra `semantic`. In screensim's folder, run: "
                 "pip install '.[semantic]'"
             )
-        folder = Path(self.model)
+        folder = Path(self.model).expanduser()
         content = f" (files {path_digest(folder)[:12]})" if folder.is_dir() else ""
         precision = " in half precision" if self.half_precision else ""
         return f"sentence embeddings by {self.model}{content}{precision}"
@@ -90,8 +90,9 @@ def _load_model(name: str, half_precision: bool, _identity: str) -> Any:
     """The model, on a GPU if there is one."""
     from sentence_transformers import SentenceTransformer
 
+    folder = Path(name).expanduser()
     try:
-        model = SentenceTransformer(name)
+        model = SentenceTransformer(str(folder) if folder.is_dir() else name)
     except Exception as error:  # The hub, torch and transformers each have errors of their own.
         cause = str(error).partition("\n")[0]
         raise ScreensimError(f"features.model: cannot load {name}: {cause}") from error

@@ -1,6 +1,8 @@
 """Any scikit-learn classifier as a learner. It is fitted afresh at every step."""
 
-from dataclasses import dataclass
+import math
+from dataclasses import dataclass, replace
+from inspect import signature
 from typing import Any
 
 import numpy as np
@@ -10,13 +12,37 @@ from sklearn.utils import get_tags
 
 from screensim.arrays import Floats32, Matrix, Signs
 from screensim.errors import ScreensimError
-from screensim.strategies.learners.base import BinaryClassifier, Learner
+from screensim.strategies.learners.base import BinaryClassifier, Learner, refuse_negative
 from screensim.strategies.plugins import overrides
+from screensim.strategies.solvers.classes import record_weights
 from screensim.strategies.space import FeatureViews
+
+
+@dataclass(frozen=True)
+class Balanced:
+    """A classifier whose relevant records together weigh `ratio` times the irrelevant ones."""
+
+    classifier: Any
+    ratio: float
+
+    def __post_init__(self) -> None:
+        name = type(self.classifier).__name__
+        if not 0 < self.ratio < math.inf:
+            raise ScreensimError(f"balance must be a ratio above 0, not {self.ratio}.")
+        if hasattr(self.classifier, "start"):
+            hint = " Set learner.ratio." if hasattr(self.classifier, "ratio") else ""
+            raise ScreensimError(
+                f"balance is for scikit-learn's classifiers, and {name} weighs its classes "
+                f"itself.{hint}"
+            )
+        as_learner(self.classifier)
+        _weight_keyword(self.classifier)
 
 
 def as_learner(learner: Any, seed: int = 0) -> Any:
     """`learner` itself if it has `start`, else a wrapper that gives it one."""
+    if isinstance(learner, Balanced):
+        return replace(as_learner(learner.classifier, seed), ratio=learner.ratio)
     # Our solvers' states go round `fit` and `decision_function`, which a subclass may change.
     changed = isinstance(learner, Learner) and overrides(learner, "fit", "decision_function")
     if hasattr(learner, "start") and not changed:
@@ -37,6 +63,7 @@ def as_learner(learner: Any, seed: int = 0) -> Any:
 class Refitted:
     classifier: Any
     seed: int = 0
+    ratio: float | None = None
 
     def start(self, views: FeatureViews, precise: bool = False) -> "_RefittedState":
         classifier, matrix = clone(self.classifier, safe=False), views.matrices[0]
@@ -47,30 +74,52 @@ class Refitted:
             parameters = classifier.get_params().items()
             unseeded = [k for k, v in parameters if k.endswith("random_state") and v is None]
             classifier.set_params(**dict.fromkeys(unseeded, self.seed))
-            if sparse.issparse(matrix) and not _takes_sparse(classifier):
-                raise ScreensimError(
-                    f"{type(classifier).__name__} needs dense features, such as features=w2v_row "
-                    "or features=embeddings, and these are sparse."
-                )
-        return _RefittedState(classifier, matrix)
+        _check_features(classifier, matrix)
+        return _RefittedState(classifier, matrix, self.ratio)
 
 
-def _takes_sparse(classifier: Any) -> bool:
+def _check_features(classifier: Any, matrix: Matrix) -> None:
     """Only scikit-learn's own word is taken: users' estimators seldom set their tags."""
-    own = type(classifier).__module__.startswith("sklearn.")
-    return not own or get_tags(classifier).input_tags.sparse
+    kind = type(classifier)
+    if not kind.__module__.startswith("sklearn."):
+        return
+    takes = get_tags(classifier).input_tags
+    if sparse.issparse(matrix) and not takes.sparse:
+        raise ScreensimError(
+            f"{kind.__name__} needs dense features, such as features=w2v_row or "
+            "features=embeddings, and these are sparse."
+        )
+    if takes.positive_only:
+        refuse_negative(classifier, matrix)
+
+
+def _weight_keyword(classifier: Any) -> str:
+    """How `fit` takes the records' weights. A pipeline hands them to its last step."""
+    if hasattr(classifier, "steps"):
+        name, last = classifier.steps[-1]
+        return f"{name}__{_weight_keyword(last)}"
+    parameters = signature(classifier.fit).parameters.values()
+    if not any(one.name == "sample_weight" or one.kind is one.VAR_KEYWORD for one in parameters):
+        raise ScreensimError(
+            f"balance cannot be used with {type(classifier).__name__}, whose fit takes no "
+            "sample_weight."
+        )
+    return "sample_weight"
 
 
 @dataclass(frozen=True)
 class _RefittedState:
     classifier: Any
     matrix: Matrix
+    ratio: float | None
 
     def refit(self, signs: Signs, scores: Floats32) -> bool:
         transductive = isinstance(self.classifier, Learner) and self.classifier.transductive
         given_rows = np.flatnonzero((signs != 0) | transductive)
-        labels = np.where(signs, signs > 0, -1)
-        self.classifier.fit(self.matrix[given_rows], labels[given_rows])
+        labels, weights = np.where(signs, signs > 0, -1)[given_rows], {}
+        if self.ratio is not None:
+            weights[_weight_keyword(self.classifier)] = record_weights(labels > 0, self.ratio)
+        self.classifier.fit(self.matrix[given_rows], labels, **weights)
         given = np.asarray(self._score(), np.float32)
         if given.shape != scores.shape or not np.isfinite(given).all():
             raise ScreensimError(

@@ -12,10 +12,19 @@ from sklearn.utils.multiclass import check_classification_targets
 from sklearn.utils.validation import check_is_fitted, validate_data
 
 from screensim.arrays import Floats, Floats32, Matrix, Signs
+from screensim.errors import ScreensimError
 from screensim.strategies.space import FeatureViews
 
 POSITIVE = Interval(Real, 0, None, closed="neither")
 COUNT = Interval(Integral, 1, None, closed="left")
+
+
+def refuse_negative(learner: Any, values: Matrix) -> None:
+    if values.size and values.min() < 0:
+        raise ScreensimError(
+            f"{type(learner).__name__} needs features that are never negative, such as "
+            "features=words, and these can be."
+        )
 
 
 class LearnerState(Protocol):

@@ -6,8 +6,7 @@ import numpy as np
 from sklearn.utils.validation import check_non_negative
 
 from screensim.arrays import Matrix, Signs
-from screensim.errors import ScreensimError
-from screensim.strategies.learners.base import POSITIVE, Learner
+from screensim.strategies.learners.base import POSITIVE, Learner, refuse_negative
 from screensim.strategies.solvers.classes import UNWEIGHTED, record_weights
 from screensim.strategies.solvers.multinomial import MultinomialState, multinomial_state
 from screensim.strategies.space import FeatureViews
@@ -32,10 +31,7 @@ class NaiveBayes(Learner):
     def start(self, views: FeatureViews, precise: bool = False) -> MultinomialState:
         self._validate_params()
         space = views.columns()
-        if space.record_values.min(initial=0) < 0:
-            raise ScreensimError(
-                "NaiveBayes needs features that are never negative, such as features=words."
-            )
+        refuse_negative(self, space.record_values)
         return multinomial_state(space, self.alpha, self.ratio or UNWEIGHTED)
 
     def _fit_signs(self, X: Matrix, signs: Signs) -> Self:

@@ -17,14 +17,14 @@ from screensim.simulator.describe import describe, digest, parameters
 from screensim.simulator.features.build import describe_features
 from screensim.simulator.features.corpus import Corpus
 from screensim.simulator.features.matrix_file import MatrixFile
+from screensim.simulator.features.sample import sample_views
 from screensim.simulator.replay.protocol import Protocol
 from screensim.simulator.review import Review
 from screensim.simulator.stopping.score import at_targets, check_rules, reads_model
 from screensim.simulator.study.plan.fingerprint import fingerprint
 from screensim.simulator.study.store.parts import SetupRecord
-from screensim.strategies.learners.adapter import as_learner
+from screensim.strategies.learners.adapter import Balanced, as_learner
 from screensim.strategies.plugins import is_built_in
-from screensim.strategies.space import FeatureViews
 from screensim.strategies.stopping.base import Rule
 
 _BEHIND_FEATURES = ("scikit-learn", "pystemmer", "gensim")  # Their releases can change a matrix.
@@ -85,7 +85,9 @@ def make_setup(kind: str, settings: Settings, corpus: Corpus, origins: dict[str,
     config = settings.config
     groups = [group for group in GROUPS if hasattr(config, group)]
     built = {group: build(group, getattr(config, group)) for group in groups}
-    check_learner(built["learner"])
+    learner = built["learner"]
+    learner = learner if config.balance is None else Balanced(learner, config.balance)
+    check_learner(learner, built["features"])
     keys = {
         field.name: getattr(config, field.name)
         for field in fields(Protocol)
@@ -100,12 +102,14 @@ def make_setup(kind: str, settings: Settings, corpus: Corpus, origins: dict[str,
         origins[features_key] = describe_features(built["features"], corpus)
     plain = {group: _plain(built[group], getattr(config, group)) for group in groups}
     plain |= {key: _plain_value(parameters(value) or value) for key, value in keys.items()}
+    plain["balance"] = config.balance
     release = ".".join([*versions()["screensim"].split(".")[:2], "0"])  # A patch changes no method.
     # A plug-in may keep its parameters where its description does not show them.
     hidden = [
         {key: plain[group][key] for key in plain[group].keys() - {"_target_", *parameters(one)}}
         for group, one in built.items()
     ]
+    built["learner"] = learner
     identity = identity_of([built, hidden, keys, kind, origins[features_key], release])
     record = SetupRecord(
         id=identity.id(),
@@ -144,21 +148,19 @@ def by_features(setups: list[Setup]) -> list[list[Setup]]:
     return list(sets.values())
 
 
-def check_learner(learner: Any) -> None:
-    """Learners check their parameters only when they start, as scikit-learn's do."""
-    as_learner(learner)
+def check_learner(learner: Any, extractor: Any = None) -> None:
+    """Learners check their parameters and features only when they start, as scikit-learn's do."""
+    ready = as_learner(learner)
+    learner = learner.classifier if isinstance(learner, Balanced) else learner
     try:
-        if is_built_in(learner):
-            learner.start(_two_records())
-        elif hasattr(learner, "_parameter_constraints"):
+        if hasattr(learner, "_parameter_constraints"):
             learner._validate_params()
+        if is_built_in(learner) or type(learner).__module__.startswith("sklearn."):
+            ready.start(sample_views(extractor))
+    except ScreensimError:
+        raise
     except (TypeError, ValueError) as error:
         raise ScreensimError(f"learner: {error}") from error
-
-
-@cache
-def _two_records() -> FeatureViews:
-    return FeatureViews(np.eye(2, dtype=np.float32))
 
 
 def _plain(strategy: Any, node: Any) -> dict[str, Any]:
