@@ -26,6 +26,7 @@ if model in CLASSIFIERS:
     settings = ActiveLearningCycleData(querier="max", balancer="balanced", **CLASSIFIERS[model])
 else:
     settings = get_ai_config(model)["value"]
+    settings.feature_extractor = None  # Ready-made, so asreview-dory is not needed.
 labels, start = np.load(folder / "labels.npy").astype(int), np.load(folder / "start.npy")
 cycle = asreview.ActiveLearningCycle.from_meta(settings)
 matrix = sparse.csr_matrix(sparse.load_npz(folder / "X.npz"), dtype=np.float64)
