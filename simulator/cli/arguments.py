@@ -66,7 +66,7 @@ def parse_arguments(command: str, schema: type, argv: list[str]) -> Arguments:
     overrides += ["hydra.mode=MULTIRUN"] * flags.multirun
     first = first_combination(overrides)
     if flags.help or flags.hydra_help or flags.cfg or flags.info:
-        composer.raw(first)  # Our messages for bad overrides are clearer than Hydra's.
+        composer.raw(*first)  # Our messages for bad overrides are clearer than Hydra's.
         flags.overrides = [f"hydra.job.name={command}", *first]
         flags.overrides += ["hydra/hydra_logging=none"] * (flags.help or flags.hydra_help)
         _let_hydra_answer(composer, parser, flags)

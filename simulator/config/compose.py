@@ -1,8 +1,10 @@
 """Composing a command's settings from conf/ and a list of Hydra overrides."""
 
+import copy
 import difflib
 import json
 import re
+import threading
 from collections import defaultdict
 from collections.abc import Iterator, Mapping, Sequence
 from contextlib import contextmanager
@@ -28,6 +30,7 @@ from screensim.errors import ScreensimError
 from screensim.simulator.config.hydra_keys import check_keys, folder
 
 GROUPS = ("features", "learner", "query", "outliers", "stop")
+_NUMBER = re.compile(r"(?!hydra)(?:\+\+)?([\w.]+)=(-?(?:0|[1-9]\d*)(?:\.\d+)?(?:e[-+]?\d+)?)")
 
 
 class UnknownKey(ScreensimError):
@@ -41,11 +44,8 @@ class Settings:
     config: Any  # An instance of the command's schema. A group's value is a dict for `build`.
     names: dict[str, str]  # The option chosen in each group, and the method's label.
     changed: tuple[str, ...]  # The method's own settings that were overridden.
-    raw: DictConfig  # As Hydra composed it.
-
-    @property
-    def hydra(self) -> DictConfig:
-        return self.raw.hydra
+    overrides: tuple[str, ...]
+    hydra: DictConfig  # Hydra's own keys.
 
 
 @dataclass(eq=False)
@@ -76,11 +76,14 @@ class Composer:
                 search_path.prepend("user", f"file://{path}", SearchPathQuery(provider=before))
         self.loader = ConfigLoaderImpl(search_path)
         self.config_name = self.config_name or self.command
+        self._lock = threading.Lock()
+        self._alike: dict[tuple[str, ...], DictConfig] = {}  # By overrides less their numbers.
+        self.raw = lru_cache(maxsize=16)(self._load)
         self._composed = lru_cache(maxsize=256)(self._compose)
         self._read: Any = cache(self.loader.repository.load_config)
         self._resolved: dict[str, Any] = {}  # So that ${now:...} is one time for a whole sweep.
 
-    def raw(self, overrides: Sequence[str]) -> DictConfig:
+    def _load(self, *overrides: str) -> DictConfig:
         """The config as Hydra composes it."""
         with self._plain_errors():
             raw = self.loader.load_configuration(self.config_name, list(overrides), RunMode.RUN)
@@ -116,7 +119,10 @@ class Composer:
         return {item.group.lstrip("/"): item.value for item in defaults if item.is_override()}
 
     def _compose(self, overrides: tuple[str, ...]) -> Settings:
-        raw = self.raw(overrides)
+        with self._lock:  # Settings that differ only in numbers are read from one config.
+            return self._read_settings(self._job_config(overrides), overrides)
+
+    def _read_settings(self, raw: DictConfig, overrides: tuple[str, ...]) -> Settings:
         keys = [field.name for field in fields(self.schema)]
         if strays := set(map(str, raw)) - {*keys, "hydra"}:
             raise ScreensimError(f"{self.command} has no key '{min(strays)}'.")
@@ -144,7 +150,23 @@ class Composer:
                 own = self.option("batches", chosen["batches"])
                 names |= {key: names["method"] for key in own if key in values}
                 changed += [key for key, value in own.items() if values.get(key, value) != value]
-        return Settings(config, names, tuple(changed), raw)
+        return Settings(config, names, tuple(changed), overrides, raw.hydra)
+
+    def _job_config(self, overrides: tuple[str, ...]) -> DictConfig:
+        """Composing takes longer than a small replay, and most sweeps change only numbers."""
+        numbers = _numbers(overrides)
+        shape = tuple(numbers[text][1] if text in numbers else text for text in overrides)
+        if (raw := self._alike.get(shape)) is None:
+            raw = self.raw(*overrides)
+            job: Any = OmegaConf.to_container(raw)
+            # An interpolation could read Hydra's record of the overrides, which is not updated.
+            if numbers and "${" not in repr(job | {"hydra": ""}):
+                self._alike[shape] = copy.deepcopy(raw)
+            return raw
+        with self._plain_errors():
+            for found in numbers.values():
+                OmegaConf.update(raw, found[1], json.loads(found[2]))
+        return raw
 
     @contextmanager
     def _plain_errors(self) -> Iterator[None]:
@@ -195,6 +217,13 @@ def as_hydra_config(raw: DictConfig) -> Iterator[None]:
         yield
     finally:
         current.cfg = before
+
+
+def _numbers(overrides: Sequence[str]) -> dict[str, re.Match[str]]:
+    """The overrides that set a number, which no other can undo."""
+    keys = [*GROUPS, "method", *(text.partition("=")[0].lstrip("+~") for text in overrides)]
+    found = [] if any("={" in text for text in overrides) else map(_NUMBER.fullmatch, overrides)
+    return {one[0]: one for one in found if one and keys.count(one[1]) == 1}
 
 
 def _as_object(value: Any) -> Any:

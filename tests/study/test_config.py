@@ -4,6 +4,7 @@ from pathlib import Path
 import pytest
 from hydra.core.override_parser.overrides_parser import OverridesParser
 from hypothesis import given
+from hypothesis import settings as examples
 from hypothesis import strategies as st
 from omegaconf import OmegaConf
 
@@ -70,6 +71,18 @@ def test_a_parameter_goes_to_the_swept_options_that_have_it():
     assert (cost.changed, mine.config.learner) == ((), {"_target_": "mine.X"})
 
 
+@examples(max_examples=6)
+@given(st.integers(1, 99), st.floats(1e-9, 1e9), st.sampled_from(["0", "1", "0.5"]))
+def test_a_sweep_over_numbers_gives_what_hydra_composes(batch, cost, growth):
+    overrides = [f"batch={batch}", "method=m7", f"learner.C={cost}", f"batch_growth={growth}"]
+    settings, whole = COMPOSER.settings(overrides), COMPOSER.raw(*overrides)
+    assert repr(settings.config.learner) == repr(OmegaConf.to_container(whole.learner))
+    assert (settings.config.batch, repr(settings.config.batch_growth)) == (
+        batch,
+        repr(whole.batch_growth),
+    )
+
+
 def test_users_own_options_and_experiments(workspace):
     Path("conf/experiment/simulate").mkdir(parents=True)
     Path("conf/experiment/simulate/my.yaml").write_text("# @package _global_\nbatch: 7\n")
@@ -134,6 +147,7 @@ def test_text_that_hydra_refuses_is_quoted():
         ("method=[m7,m21]", "takes one option"),
         ("-m method=m7,m21 features.corpse=x", "no key 'features.corpse'"),
         ("batch=1,2", "Add -m"),
+        ("-m batch=1,1.5", "batch"),
         ("-m batch=1,0", "batch must be at least 1"),
         ("-m learner.C=1,-1", "learner:"),
         ("-m report=true,false", "cannot be swept"),

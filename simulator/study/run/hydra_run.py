@@ -36,7 +36,7 @@ class HydraRun:
     def save_config(self, outputs: Outputs, overrides: Sequence[str]) -> None:
         if (name := self.first.hydra.output_subdir) is None:
             return
-        job, hydra = _halves(self.first.raw)
+        job, hydra = _halves(self.composer.raw(*self.first.overrides))
         task = [text for text in overrides if not text.lstrip("+~").startswith("hydra")]
         files = {"config.yaml": job, "hydra.yaml": hydra, "overrides.yaml": task}
         outputs.require_free(Path(name, file).as_posix() for file in files)
@@ -91,7 +91,7 @@ class HydraRun:
             self.callbacks.on_job_end(config, self.last)
 
     def _config(self, settings: Settings) -> DictConfig:
-        config = copy.deepcopy(settings.raw)
+        config = copy.deepcopy(self.composer.raw(*settings.overrides))
         with flag_override(config.hydra, "readonly", False):
             hydra, folder = config.hydra, str((self.out or Path()).absolute())
             hydra.runtime.output_dir = hydra.run.dir = hydra.sweep.dir = folder.replace(

@@ -23,14 +23,10 @@ _QUIET = ["hydra/job_logging=none", "hydra/hydra_logging=none", "hydra.output_su
 
 
 def launch(composer: Composer, settings: Settings, plan: Plan, store: Store, out: Path) -> None:
-    typed = settings.hydra.overrides
-    own = [
-        text
-        for text in typed.hydra
-        if not text.lstrip("+~").startswith(("hydra.job_logging", "hydra.hydra_logging"))
-    ]
+    logging = ("hydra.job_logging", "hydra.hydra_logging")
+    typed = [text for text in settings.overrides if not text.lstrip("+~").startswith(logging)]
     folder = [f"hydra.sweep.dir={literal(out / 'launcher')}", "hydra.sweep.subdir=."]
-    config = composer.raw([*own, *typed.task, *_QUIET, *folder])
+    config = composer.raw(*typed, *_QUIET, *folder)
     cores = settings.config.workers or config.hydra.launcher.get("cpus_per_task") or 1
     launcher = Plugins.instance().instantiate_launcher(
         hydra_context=HydraContext(composer.loader, Callbacks()),

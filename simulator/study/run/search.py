@@ -13,7 +13,6 @@ from hydra._internal.callbacks import Callbacks
 from hydra.core.plugins import Plugins
 from hydra.core.utils import JobReturn, JobStatus
 from hydra.types import HydraContext
-from omegaconf import OmegaConf
 
 from screensim.errors import ScreensimError
 from screensim.metrics import metric
@@ -36,7 +35,7 @@ def search(runner: Runner, overrides: Sequence[str]) -> None:
         warnings.filterwarnings("ignore", module=name)
         own = [f"hydra.sweep.dir={literal(folder)}"]
         own += [f"hydra.sweeper.direction={better}"] * (direction is not None)
-        config = runner.composer.raw([*hydra.overrides.hydra, *hydra.overrides.task, *own])
+        config = runner.composer.raw(*runner.first.overrides, *own)
         try:
             sweeper = Plugins.instance().instantiate_sweeper(
                 hydra_context=HydraContext(runner.composer.loader, Callbacks()),
@@ -82,7 +81,7 @@ class _Trials:
             keys = [
                 text.partition("=")[0].lstrip("+") for text in overrides if text not in self.task
             ]
-            chosen = {k: settings.names.get(k) or OmegaConf.select(settings.raw, k) for k in keys}
+            chosen = {k: settings.names.get(k) or _value_of(settings.config, k) for k in keys}
             value = runner.objective(plan, index)
             key = plan.setups[plan.asked[index]].id
             if not isinstance(value, Exception) and not self._has_usual_reviews(plan.id, key):
@@ -115,3 +114,9 @@ class _Trials:
         left_out = {o["review"]["id"] for o in outcomes if o["review"] and setup in o["problems"]}
         self.left_out = left_out if self.left_out is None else self.left_out
         return left_out == self.left_out
+
+
+def _value_of(config: Any, key: str) -> Any:
+    for name in key.split("."):
+        config = config.get(name) if isinstance(config, dict) else getattr(config, name, None)
+    return config
