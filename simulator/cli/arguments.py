@@ -1,6 +1,7 @@
 """From a command's arguments to its checked settings."""
 
 import argparse
+import logging
 import shlex
 import sys
 from collections.abc import Iterator
@@ -113,6 +114,7 @@ def _let_hydra_answer(
         elif flags.cfg:
             hydra.show_cfg(name, flags.overrides, flags.cfg, flags.package, flags.resolve)
         else:
+            logging.raiseExceptions = False  # Hydra logs this, and the pipe may close early.
             hydra.show_info(flags.info, name, flags.overrides)
     except (OmegaConfBaseException, ValueError) as error:
         raise ScreensimError(str(error).partition("\n")[0]) from error

@@ -4,7 +4,7 @@ import argparse
 from pathlib import Path
 
 from screensim.errors import ScreensimError
-from screensim.simulator.cli.arguments import new_folder
+from screensim.simulator.cli.arguments import output_folder
 from screensim.simulator.cli.study import show
 
 
@@ -21,18 +21,19 @@ def run(argv: list[str]) -> int:
     from screensim.simulator.study.tables.results import load_results
     from screensim.simulator.study.tables.write import write_outputs
 
-    out = Path(given.out or given.folders[0]).expanduser()
     if given.folders[1:] or given.out:
-        out = out if given.out else new_folder("report")
-        store = FolderStore(out)
-        own = store.read()  # It goes first, so that its own ids stand.
-        results = load_results(*[out] * bool(own), *given.folders)
-        if results.damaged:
-            raise ScreensimError(f"{results.damaged[0]} is damaged. Repeat that study's command.")
-        for part in results.parts[len(own) :]:
-            store.add(part)
-    elif not FolderStore(out).plans():
-        load_results(out)  # Says that it is no study.
-    results, paths = write_outputs(Outputs(out), report=True)
+        with output_folder("report", given.out) as out:
+            outputs, store = Outputs(out), FolderStore(out)
+            own = store.read()  # It goes first, so that its own ids stand.
+            results = load_results(*[out] * bool(own), *given.folders)
+            if damaged := results.damaged:
+                raise ScreensimError(f"{damaged[0]} is damaged. Repeat that study's command.")
+            for part in results.parts[len(own) :]:
+                store.add(part)
+    else:
+        outputs = Outputs(out := Path(given.folders[0]).expanduser())
+        if not FolderStore(out).plans():
+            load_results(out)  # Says that it is no study.
+    results, paths = write_outputs(outputs, report=True)
     show(results, out, paths)
     return int(bool(results.damaged))
