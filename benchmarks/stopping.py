@@ -1,10 +1,15 @@
-"""The speed of the stopping rules: beside buscarpy, and beside the replay that they score.
+"""The speed of the stopping rules: beside buscarpy, and beside the replay that they score, and
+as the command `stop`.
 
 python benchmarks/stopping.py [--reviews FOLDER]    (and beside TARexp, if that is installed)
 """
 
 import argparse
+import subprocess
+import sys
+import tempfile
 import time
+import timeit
 from collections.abc import Callable
 from dataclasses import replace
 from functools import partial
@@ -14,6 +19,7 @@ from typing import Any
 
 import buscarpy
 import numpy as np
+import pandas as pd
 
 from screensim import load_review
 from screensim.simulator.config.build import build
@@ -117,6 +123,21 @@ def beside_replays(folder: Path) -> None:
         print(f"| {name} | {len(review):,} | {shares[0]:.3f} | {shares[1]:.3f} |")
 
 
+def stop_command(folder: Path) -> None:
+    """The whole command, start-up included, half way through the largest review."""
+    review = load_review(str(next(folder.glob("Filges_2015_Asylum.*"))))
+    order = np.argsort(np.random.default_rng(0).normal(size=len(review)) - 2 * review.labels)
+    labels = np.where(np.arange(len(review)) < len(review) // 2, review.labels[order], np.nan)
+    table = pd.DataFrame({"title": review.titles, "abstract": review.abstracts}).iloc[order]
+    with tempfile.TemporaryDirectory() as scratch:
+        table.assign(label=labels).to_csv(Path(scratch, "half.csv"), index=False)
+        command = [sys.executable, "-m", "screensim", "stop", "review=half.csv", "order=rows"]
+        command += ["method=elas_u4", "out=advice"]
+        run = partial(subprocess.run, command, cwd=scratch, check=True, capture_output=True)
+        seconds = np.median(timeit.repeat(run, number=1, repeat=4)[1:])  # The first may compile.
+    print(f"\n`stop` on {len(review):,} records, with its page: {seconds:.1f} s")
+
+
 if __name__ == "__main__":
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--reviews", type=Path, default=Path("../shared/reviews"))
@@ -125,3 +146,4 @@ if __name__ == "__main__":
     if find_spec("tarexp"):
         beside_tarexp()
     beside_replays(folder)
+    stop_command(folder)

@@ -2,8 +2,10 @@ defaults:
   - rate_schema
   - common
   - _self_
-  - features: relrank
+  - features: tfidf
+  - learner: balanced
+  - method: default
 
 hydra:
   help:
-    header: Give RelRank's stars to a review's unscreened records.
+    header: Rank a review's unscreened records, and give them RelRank's stars.

@@ -1,6 +1,8 @@
 """screensim calibrate: fit the calibrated stopping rule to fully labelled reviews."""
 
 import shlex
+import warnings
+from collections.abc import Callable
 from dataclasses import dataclass, field
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
@@ -10,6 +12,8 @@ from omegaconf import MISSING
 from screensim.errors import ScreensimError
 from screensim.simulator.cli.arguments import output_folder, parse_arguments
 from screensim.simulator.config.build import build
+from screensim.simulator.config.compose import Composer, Settings
+from screensim.simulator.config.keywords import keyword_settings
 from screensim.simulator.reading.options import ReadOptions
 from screensim.simulator.replay.protocol import Protocol, Start
 
@@ -21,7 +25,7 @@ if TYPE_CHECKING:
 class MethodConfig:
     """A review, and how its order is made."""
 
-    review: Any = MISSING
+    review: Any = None
     read: ReadOptions = field(default_factory=ReadOptions)
     features: Any = MISSING
     learner: Any = MISSING
@@ -64,32 +68,63 @@ class CalibrateConfig(MethodConfig):
 
 def run(argv: list[str]) -> int:
     arguments = parse_arguments("calibrate", CalibrateConfig, argv)
-    settings = arguments.only()
-    config = settings.config
-    from screensim.simulator.files import atomic_path
-    from screensim.simulator.reading.sources import find_reviews
-    from screensim.simulator.stopping.calibrate import calibrate, require_enough
-    from screensim.simulator.study.calibration import as_simulation, replay_collection
-    from screensim.simulator.study.run.runner import Runner
-
-    require_enough(len(find_reviews(config.review)), config.alpha)
-    typed, study = shlex.join(["screensim", "calibrate", *argv]), as_simulation(settings)
-    with output_folder("calibrate", config.out) as out:
-        path = _free_path(out, config.overwrite)
-        folder = path.with_name(f"{path.stem}_study") if path == out else out
-        with Runner(arguments.composer, study, folder, typed, arguments.overrides, False) as runner:
-            collection = replay_collection(runner)
-    for reason in collection.left_out:
-        print(f"Left out: {reason}")
-    made = calibrate(collection.reviews, config.target, config.alpha, config.tuned_on)
-    with atomic_path(_free_path(out, config.overwrite)) as scratch:
-        scratch.write_text(made.to_json(), encoding="utf-8")
-    print(_summary(made, path))
+    settings, typed = arguments.only(), shlex.join(["screensim", "calibrate", *argv])
+    with output_folder("calibrate", settings.config.out) as out:
+        made = _calibrate(arguments.composer, settings, out, typed, arguments.overrides, print)
+    print(_summary(made, _file_in(out)))
     return 0
 
 
+def calibrate(review: Any = None, **keys: Any) -> "Calibration":
+    """Fit the `calibrated` stopping rule to fully labelled reviews, for one protocol and target.
+
+    The keywords are the command's keys. Nothing is written unless `out` is given, and
+    `Calibrated(calibration=out)` then uses the result.
+    """
+    composer = Composer("calibrate", CalibrateConfig)
+    settings = keyword_settings(composer, {"review": review} | keys)
+    out = Path(settings.config.out) if settings.config.out else None
+    return _calibrate(composer, settings, out, "screensim.calibrate(…)", None, warnings.warn)
+
+
+def _calibrate(
+    composer: Composer,
+    settings: Settings,
+    out: Path | None,
+    typed: str,
+    overrides: list[str] | None,
+    tell: Callable[[str], None],
+) -> "Calibration":
+    from screensim.simulator.files import atomic_path
+    from screensim.simulator.reading.sources import find_reviews
+    from screensim.simulator.stopping import calibrate as fitting
+    from screensim.simulator.study.calibration import as_simulation, replay_collection
+    from screensim.simulator.study.run.runner import Runner
+
+    config, folder = settings.config, out
+    if config.review is None:
+        raise ScreensimError("review needs a value.")
+    if isinstance(config.review, str | Path):  # Before the replays, where that is easy to tell.
+        fitting.require_enough(len(find_reviews(config.review)), config.alpha)
+    if out and _free_path(out, config.overwrite) == out:
+        folder = out.with_name(f"{out.stem}_study")
+    with Runner(composer, as_simulation(settings), folder, typed, overrides, False) as runner:
+        collection = replay_collection(runner)
+    for reason in collection.left_out:
+        tell(f"Left out: {reason}")
+    made = fitting.calibrate(collection.reviews, config.target, config.alpha, config.tuned_on)
+    if out:
+        with atomic_path(_free_path(out, config.overwrite)) as scratch:
+            scratch.write_text(made.to_json(), encoding="utf-8")
+    return made
+
+
+def _file_in(out: Path) -> Path:
+    return out if out.suffix == ".json" else out / "calibration.json"
+
+
 def _free_path(out: Path, overwrite: bool) -> Path:
-    path = out if out.suffix == ".json" else out / "calibration.json"
+    path = _file_in(out)
     if any(folder.is_file() for folder in path.parents) or path.is_dir():
         raise ScreensimError(f"out={out}: name a folder, or a file that ends in .json.")
     if path.exists() and not overwrite:
@@ -103,10 +138,9 @@ def _summary(made: "Calibration", path: Path) -> str:
     from screensim.simulator.stopping.calibrate import fewest_reviews
 
     n_reviews, ample = len(made.calibrated_on), fewest_reviews(made.alpha, rank=2)
-    others = f", with {len(made.chosen_on)} more kept to choose it" if made.chosen_on else ""
     lines = [
         f"{made.method}, target {made.target:g}: threshold {made.threshold:g}, set on {n_reviews} "
-        f"reviews; exponent {made.exponent:g}{others}.",
+        "reviews.",
         f"Of new reviews like these, at most {100 * made.alpha:g}% are expected to stop below the "
         "target. That is an average, and no promise about any one review.",
         f"Wrote {path}. Use it with rules.calibrated.calibration=FILE, or with "

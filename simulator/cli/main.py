@@ -13,7 +13,7 @@ COMMANDS = {
     "simulate": "Replay reviews with active learning",
     "crossval": "Compare methods by repeated 2-fold cross-validation",
     "report": "Redraw, or merge, finished studies",
-    "rate": "Give stars to a review's unscreened records",
+    "rate": "Rank a review's unscreened records, and give them stars",
     "stop": "Ask the stopping rules about a review in progress",
     "calibrate": "Fit the calibrated stopping rule to your own reviews",
     "inspect": "Show what was read from a file",

@@ -1,31 +1,36 @@
-"""screensim stop: what each stopping rule says of a review in progress."""
+"""screensim stop: what the stopping rules and the forecast say of a review in progress."""
 
-import textwrap
-from dataclasses import asdict, dataclass, field
+from collections.abc import Callable
+from dataclasses import asdict, dataclass, field, replace
+from pathlib import Path
 from typing import TYPE_CHECKING, Any
+
+from hydra.errors import MissingConfigException
 
 from screensim.errors import ScreensimError
 from screensim.simulator.cli.arguments import read_settings
 from screensim.simulator.cli.calibrate import MethodConfig
 from screensim.simulator.config.build import build
-from screensim.simulator.config.compose import Settings
+from screensim.simulator.config.compose import Composer, Settings
+from screensim.simulator.config.keywords import keyword_settings
 from screensim.simulator.replay.protocol import Start
-from screensim.strategies.stopping.context import Provenance
 
 if TYPE_CHECKING:
     from screensim.simulator.review import Review
     from screensim.simulator.stopping.advice import Advice
-    from screensim.strategies.progress import Progress
 
-_WIDTH = 100
+_TABLE, _PAGE = "advice.csv", "advice.html"
 
 
 @dataclass
 class StopConfig(MethodConfig):
     order: str | None = None
     n_start: int | None = None  # The first records, picked by hand: those marked, or else 2.
+    sample: str | None = None  # A column or a file with the decisions on a random sample.
+    tool: str = ""  # The screening tool's name, for the methods paragraph.
     rules: Any = field(default_factory=dict)
     target: float | None = None  # For every rule, in place of its own.
+    out: str | None = None
 
     def __post_init__(self) -> None:
         if (self.n_start or 0) < 0:
@@ -33,78 +38,97 @@ class StopConfig(MethodConfig):
 
 
 def run(argv: list[str]) -> int:
-    settings = read_settings("stop", StopConfig, argv)
-    config = settings.config
-    from screensim.simulator.reading.load import load_review
-    from screensim.simulator.reading.recorded import decisions_so_far
-    from screensim.simulator.stopping.advice import advise
-    from screensim.simulator.stopping.score import at_targets, reads_model, stored_progress
-    from screensim.simulator.study.run.progress import on_compiling
+    def settings(method_as: str) -> Settings:
+        renamed = [
+            text.replace("method=", f"{method_as}=", text.startswith("method=")) for text in argv
+        ]
+        return read_settings("stop", StopConfig, renamed)
 
-    built = [build(f"rules.{key}", node) for key, node in config.rules.items()]
-    rules = at_targets(built, [] if config.target is None else [config.target])
-    review = load_review(config.review, **asdict(config.read))
-    review, rows, n_start, origin = decisions_so_far(review, config.order, config.n_start)
-    progress = stored_progress(rows, review.labels[rows], None, len(review), n_start)
-    provenance = Provenance()
-    with on_compiling():
-        if "method" in settings.names:
-            provenance, progress = _with_method(settings, review, progress, reads_model(rules))
-        answers = [advise(rule, review, progress, provenance) for rule in rules]
-    print(_heading(review, progress, origin, provenance), _table(answers), sep="\n\n")
+    chosen = _with_any_method(settings)
+    print(_advise(chosen))
+    if out := chosen.config.out:
+        print(f"\nWrote {Path(out, _TABLE)} and {Path(out, _PAGE)}")
     return 0
 
 
-def _with_method(
-    settings: Settings, review: "Review", progress: "Progress", refit: bool
-) -> tuple[Provenance, "Progress"]:
-    from screensim.simulator.features.build import build_views
-    from screensim.simulator.stopping.advice import with_model_sums
+def stop(review: Any, **keys: Any) -> "Advice":
+    """Ask the stopping rules and the forecast about a review in progress.
+
+    `review` is a `Review`, a DataFrame or a file, and the keywords are the command's keys, such
+    as `method="elas_u4"` or `target=0.9`. Nothing is written unless `out` is given.
+    """
+
+    def settings(method_as: str) -> Settings:
+        given = {method_as if key == "method" else key: value for key, value in keys.items()}
+        return keyword_settings(Composer("stop", StopConfig), {"review": review} | given)
+
+    return _advise(_with_any_method(settings))
+
+
+def _with_any_method(settings: Callable[[str], Settings]) -> Settings:
+    """A method that we have no preset for, such as a tool's own, is no more than a name."""
+    try:
+        return settings("method")
+    except ScreensimError as error:
+        cause = error.__cause__
+        if isinstance(cause, MissingConfigException) and "method/" in str(cause.missing_cfg_file):
+            return settings("tool")
+        raise
+
+
+def one_review(config: Any) -> "Review":
+    from screensim.simulator.reading.load import load_review
+    from screensim.simulator.review import Review
+
+    if config.review is None:
+        raise ScreensimError("review needs a value.")
+    if not isinstance(config.review, Review):
+        return load_review(config.review, **asdict(config.read))
+    if config.read != type(config.read)():
+        raise ScreensimError("read is for a file or a DataFrame, and this review is already read.")
+    return config.review
+
+
+def _advise(settings: Settings) -> "Advice":
+    from screensim.simulator.reading.recorded import decisions_so_far
+    from screensim.simulator.stopping.advice import advise, with_model_sums
     from screensim.simulator.stopping.provenance import provenance_of
+    from screensim.simulator.stopping.sample import read_sample
+    from screensim.simulator.stopping.score import at_targets, reads_model, stored_progress
     from screensim.simulator.study.plan.setups import check_learner
-    from screensim.strategies.learners.adapter import as_learner
+    from screensim.simulator.study.run.progress import on_compiling
 
-    relevant = int(progress.n_found[progress.n_start])
-    protocol = settings.config.protocol(start=Start(relevant, progress.n_start - relevant))
-    extractor = build("features", settings.config.features)
-    if refit:
-        check_learner(protocol.learner)
-        n, views = len(review) - review.n_unscreened, build_views(extractor, review)
-        progress = with_model_sums(progress, n, as_learner(protocol.learner), views)
-    return provenance_of(settings.names["method"], extractor, protocol, review), progress
-
-
-def _heading(review: "Review", progress: "Progress", origin: str, provenance: Provenance) -> str:
-    n = len(review) - review.n_unscreened
-    run = n - max(int(progress.found_at[review.n_relevant]), progress.n_start)
-    method = provenance.method or "not given (for ASReview 3's default model, add method=elas_u4)"
-    lines = [
-        f"{review.name}: {n:,} of {len(review):,} records screened ({n / len(review):.0%}), "
-        f"{review.n_relevant:,} relevant, the last {run:,} irrelevant.",
-        f"Order: {origin}.",
-        f"Method: {method}.",
-        *review.notes,
-    ]
-    return "\n".join(lines)
+    config, method = settings.config, settings.names.get("method", "")
+    built = [build(f"rules.{key}", node) for key, node in config.rules.items()]
+    rules = at_targets(built, [] if config.target is None else [config.target])
+    so_far = decisions_so_far(one_review(config), config.order, config.n_start)
+    review, rows, n_start, _ = so_far
+    sample = read_sample(review, config.sample) if config.sample else None
+    progress = stored_progress(rows, review.labels[rows], None, len(review), n_start)
+    protocol = config.protocol(start=Start(records=review.rows[rows[:n_start]].tolist()))
+    extractor = build("features", config.features)
+    provenance = provenance_of(method, extractor, protocol, review)
+    with on_compiling():
+        if not method:
+            provenance = replace(provenance, settings=None)
+        elif reads_model(rules):
+            check_learner(protocol.learner)
+            progress = with_model_sums(progress, len(rows), protocol.learner, extractor, review)
+        advice = advise(rules, so_far, progress, provenance, config.tool, sample)
+        if config.out:
+            _write(advice, Path(config.out).expanduser())
+    return advice
 
 
-def _table(answers: list["Advice"]) -> str:
-    rows = [("rule", "target", "says", "more in a row", "first fired", "note")]
-    for one in answers:
-        says = {True: "stop", False: "go on", None: "-"}[one.stop]
-        more = "never" if one.never else "-" if one.more is None else f"{one.more:,}"
-        first = f"{one.first_fired:,}" if one.first_fired else "-"
-        rows.append((one.rule.label, f"{one.rule.target:g}", says, more, first, one.note))
-    widths = [max(map(len, column)) for column in zip(*rows, strict=True)]
-    lines = []
-    for *cells, note in rows:
-        columns = zip(cells, "<><>>", widths[:-1], strict=True)
-        lead = "".join(f"{cell:{align}{width}}  " for cell, align, width in columns)
-        wrapped = textwrap.wrap(note, max(_WIDTH - len(lead), 30))
-        lines.append(lead + f"\n{' ' * len(lead)}".join(wrapped))
-    lines += [
-        "",
-        '"more in a row" is how many further irrelevant records in a row would make the rule fire.',
-        "Keep to the rule that you chose beforehand: taking whichever fires first voids its bound.",
-    ]
-    return "\n".join(lines)
+def _write(advice: "Advice", out: Path) -> None:
+    from screensim.plots.advice import advice_page
+    from screensim.simulator.spreadsheet import write_csv
+    from screensim.simulator.stopping.wording import page_texts
+    from screensim.simulator.study.store.outputs import Outputs
+
+    page = advice_page(advice.curve, len(advice.so_far.review), page_texts(advice))
+    outputs = Outputs(out)
+    outputs.require_free([_TABLE, _PAGE])
+    with outputs.writing() as scratch:
+        write_csv(advice.table, scratch / _TABLE)
+        (scratch / _PAGE).write_text(page, encoding="utf-8", errors="replace")

@@ -17,7 +17,7 @@ def rule_context(
 ) -> RuleContext:
     def sample(at_least: int, n_relevant: int) -> Sample:
         if provenance.in_progress:
-            raise RuleDoesNotApply("it needs a random sample, which the file does not hold")
+            return _own_sample(provenance.sample, at_least, n_relevant)
         if provenance.mistakes:
             raise RuleDoesNotApply("screener mistakes are not simulated in a random sample")
         # A stream of its own, so that the sample is independent of the start and the ties.
@@ -28,6 +28,17 @@ def rule_context(
 
     relevant = labels == 1 if rule.hindsight and not provenance.in_progress else None
     return RuleContext(len(labels), n_start, provenance, sample, relevant)
+
+
+def _own_sample(sample: Sample | None, at_least: int, n_relevant: int) -> Sample:
+    """A reviewer's sample is used whole."""
+    if sample is None:
+        raise RuleDoesNotApply("it needs a random sample, given as sample=")
+    if (held := sample.labels.sum()) < n_relevant:
+        raise RuleDoesNotApply(f"it needs {n_relevant} relevant records in the sample, not {held}")
+    if (size := len(sample.records)) < at_least:
+        raise RuleDoesNotApply(f"it needs {at_least:,} records in the sample, not {size:,}")
+    return sample
 
 
 def start_rule(

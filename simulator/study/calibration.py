@@ -55,7 +55,8 @@ def replay_collection(runner: Runner) -> Collection:
             parts = result_parts(runner.store.read(review["id"], setup.id), "replays")
             rows = (stored_row(part.table, i) for part in parts for i in range(len(part.table)))
             orders = {row["seed"]: _order(row) for row in rows}
-            provenance = Provenance(method, parts[0].header["settings"], review["titles_hash"])
+            settings = parts[0].header["settings"]
+            provenance = Provenance(method, settings, review_id=review["titles_hash"])
             replays = [orders[seed] for seed in sorted(seeds)]
             by_titles[review["titles_hash"]] = Replayed(review["name"], provenance, replays)
     return Collection([by_titles[key] for key in sorted(by_titles)], left_out)

@@ -5,12 +5,13 @@ from dataclasses import MISSING, dataclass, fields
 from fractions import Fraction
 from functools import cache, cached_property
 from numbers import Integral, Real
+from pathlib import PurePath
 from typing import ClassVar, Protocol
 
 from screensim.errors import ScreensimError
 from screensim.strategies.plugins import is_built_in
 from screensim.strategies.progress import Progress
-from screensim.strategies.stopping.checks import Clauses, build_checks
+from screensim.strategies.stopping.checks import Clauses, Condition, build_checks
 from screensim.strategies.stopping.context import RuleContext
 
 
@@ -39,6 +40,8 @@ class Rule:
 
     key: ClassVar[str]
     promise: ClassVar[str] = "no guarantee"
+    recommended: ClassVar[bool] = False  # Fit to decide a real review.
+    citation: ClassVar[str] = ""
     hindsight: ClassVar[bool] = False
     reads_model: ClassVar[bool] = False  # Needs `Progress.model_sums`.
     reads_scores: ClassVar[bool] = False  # Needs `Progress.pick_scores`.
@@ -51,6 +54,15 @@ class Rule:
 
     def start(self, context: RuleContext) -> RuleState:
         return build_checks([self.clauses(context)], context.n_records)
+
+    def deciding_condition(self, context: RuleContext) -> Condition | None:
+        """The one whose statistic a reviewer would report: the last, after any preconditions."""
+        clauses = self.clauses(context) if self.compiled else []
+        return clauses[-1][-1] if clauses and clauses[-1] else None
+
+    def basis(self, context: RuleContext) -> str:
+        """What the answer rests on, in sentences for a methods section."""
+        return "This rule does not bound the chance of missing the target."
 
     @property
     def compiled(self) -> bool:
@@ -77,6 +89,14 @@ class Rule:
             and (field.default is MISSING or getattr(self, field.name) != field.default)
         ]
         return f"{self.kind}({', '.join(changed)})" if changed else self.kind
+
+    @property
+    def settings(self) -> str:
+        """All but the target, defaults included."""
+        names = [field.name for field in fields(self) if field.init]
+        given = {name: getattr(self, name) for name in names if name not in ("target", "name")}
+        plain = (Real, str, PurePath)
+        return ", ".join(f"{k}={value}" for k, value in given.items() if isinstance(value, plain))
 
     @property
     def kind(self) -> str:

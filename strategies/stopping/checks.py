@@ -13,9 +13,10 @@ from screensim.arrays import Flags, Floats, Ints
 from screensim.strategies.jit import inner_kernel, lean_kernel
 from screensim.strategies.progress import Progress
 from screensim.strategies.stopping.conditions import Kind, holds
+from screensim.strategies.stopping.left import N_COEFFICIENTS
 from screensim.strategies.stopping.urn import log_factorials
 
-_N_VALUES = 4
+_N_VALUES = 3 + N_COEFFICIENTS
 _RULE, _CLAUSE, _KIND, _MARKS, _VALUES = range(5)
 
 

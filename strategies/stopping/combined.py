@@ -50,6 +50,9 @@ class _Combination(Rule):
     def compiled(self) -> bool:
         return not overrides(self, "start") and all(part.compiled for part in self._parts())
 
+    def deciding_condition(self, context: RuleContext) -> None:
+        """No one statistic stands for several rules."""
+
     def describe(self) -> str:
         return f"{self.kind}({', '.join(part.label for part in self._parts())})"
 

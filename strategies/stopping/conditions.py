@@ -10,6 +10,7 @@ from enum import IntEnum
 from screensim.arrays import Flags, Floats, Ints
 from screensim.strategies.jit import inner_kernel, lean_kernel
 from screensim.strategies.progress import Progress
+from screensim.strategies.stopping.left import finds_so_far, risk
 from screensim.strategies.stopping.model_sums import estimated_recall
 from screensim.strategies.stopping.urn import biased_p, fewest_missing, hypergeometric_p
 
@@ -23,12 +24,13 @@ class Kind(IntEnum):
     HYPERGEOMETRIC = 3  # target, alpha, odds
     RUN_BOUND = 4  # target, alpha
     LEAD = 5  # exponent, threshold
-    PASSED = 6  # how many of the marked records
+    RISK = 6  # target, threshold, the forecast's coefficients
+    PASSED = 7  # how many of the marked records
     # Those above stay true for as long as no relevant record arrives. Those below may not.
-    BATCH_PRECISION = 7  # batch size, batches, precision
-    KNEE = 8  # slope ratio, the found count up to which each lowers that ratio by one
-    PRODUCT = 9  # records screened times relevant found
-    QUANT = 10  # recall, standard deviations
+    BATCH_PRECISION = 8  # batch size, batches, precision
+    KNEE = 9  # slope ratio, the found count up to which each lowers that ratio by one
+    PRODUCT = 10  # records screened times relevant found
+    QUANT = 11  # recall, standard deviations
 
 
 @inner_kernel
@@ -62,6 +64,9 @@ def holds(
         return missing > unscreened or left ** float(missing) <= values[2] * (1 - left)
     if kind == Kind.LEAD:
         return lead(found_at, found, n, len(progress.order), values[0]) > values[1]
+    if kind == Kind.RISK:
+        finds = finds_so_far(found_at, found, n, n_start, len(progress.order))
+        return risk(values[3:], finds, fewest_missing(found, values[0], values[1])) < values[2]
     if kind == Kind.PASSED:
         passed = 0
         for position in range(n):
@@ -97,7 +102,8 @@ def lead(found_at: Ints, found: int, n: int, n_records: int, exponent: float) ->
     """The share screened, over a power of the share at which the finds typically came.
 
     "Typically" is their root mean square, which late finds raise most. A tenth of a find is
-    added at n, so that a few early finds cannot end the screening at once.
+    added at n, so that a few early finds cannot end the screening at once. Calibration files of
+    format 1 hold thresholds for this.
     """
     if found == 0:
         return 0.0

@@ -12,12 +12,21 @@ class RuleDoesNotApply(ScreensimError):
     """A sound rule that cannot judge this replay. When scored, its row is blank with the reason."""
 
 
+class Sample(NamedTuple):
+    """Records that were screened at random."""
+
+    records: Ints
+    labels: Labels
+
+
 @dataclass(frozen=True)
 class Provenance:
     """Which review an order is of, and how it was made."""
 
     method: str = ""
     settings: Mapping[str, str] | None = None  # All that shapes the order; None if unknown.
+    outside_family: str = ""  # Why the shipped calibration does not hold, if it does not.
+    follows_method: bool = True  # False if chance or another tool did much of the ordering.
     review_id: str = ""
     merged_rows: Ints | None = field(default=None, repr=False)  # The record of each file row.
     mistakes: bool = False
@@ -25,13 +34,7 @@ class Provenance:
     until: str = ""
     live_stop: bool = False
     in_progress: bool = False
-
-
-class Sample(NamedTuple):
-    """Records that were screened at random."""
-
-    records: Ints
-    labels: Labels
+    sample: Sample | None = None  # The reviewer's own, in a review in progress.
 
 
 @dataclass
@@ -45,6 +48,7 @@ class RuleContext:
     sample: Sample | None = None
     in_sample: bool = False  # Whether the rule was fitted on this very review.
     caveat: str = ""  # Why to trust the rule less on this review.
+    fitted: str = ""  # What the rule chose for this review, beyond its settings.
 
     def draw(self, at_least: int, n_relevant: int) -> Sample:
         """Screen at random until both counts are reached. Combined rules share one sample."""

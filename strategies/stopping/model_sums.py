@@ -24,7 +24,7 @@ def summarise_model(signs: Signs, scores: Floats32, out: Floats) -> None:
             out[2] += chance * (1 - chance)
 
 
-@inner_kernel
+@lean_kernel
 def estimated_recall(sums: Floats, deviations: float) -> float:
     """Yang, Lewis and Frieder's estimate of recall, less so many standard deviations."""
     screened, total = sums[0], sums[1]

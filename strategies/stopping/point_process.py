@@ -43,6 +43,7 @@ class PointProcess(SignificanceRule):
     rate: str = "hyperbolic"
 
     key = "point_process"
+    citation = "Stevenson and Bin-Hezam, ACM TOIS 2024;42"
 
     def __post_init__(self) -> None:
         super().__post_init__()

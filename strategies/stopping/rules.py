@@ -82,7 +82,7 @@ class Consecutive(Rule):
 
     def clauses(self, context: RuleContext) -> Clauses:
         run = self.k if self.share is None else math.ceil(self.share * context.n_records - 1e-9)
-        return [[Condition(Kind.RUN, (run,)), Condition(Kind.FOUND, (self.min_found,))]]
+        return [[Condition(Kind.FOUND, (self.min_found,)), Condition(Kind.RUN, (run,))]]
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -112,6 +112,7 @@ class Knee(Rule):
     min_screened: int = 1000
 
     key = "knee"
+    citation = "Cormack and Grossman, SIGIR 2016"
 
     def __post_init__(self) -> None:
         super().__post_init__()
@@ -126,6 +127,7 @@ class Budget(Rule):
     """Three quarters are screened, or there is a knee and n·r ≥ 10N (the same paper)."""
 
     key = "budget"
+    citation = "Cormack and Grossman, SIGIR 2016"
 
     def clauses(self, context: RuleContext) -> Clauses:
         n_records = context.n_records
@@ -143,6 +145,10 @@ class SignificanceRule(Rule):
         super().__post_init__()
         self.require("alpha", 1e-9, 0.999)
 
+    @property
+    def risk(self) -> str:
+        return f"{100 * self.alpha:g}%"
+
 
 @dataclass(frozen=True, kw_only=True)
 class Hypergeometric(SignificanceRule):
@@ -150,6 +156,15 @@ class Hypergeometric(SignificanceRule):
 
     key = "hypergeometric"
     promise = "unproven, but reliable in studies"
+    recommended = True
+    citation = "Callaghan and Müller-Hansen, Systematic Reviews 2020;9:273"
+
+    def basis(self, context: RuleContext) -> str:
+        return (
+            "It tests whether the target is still missed, taking the latest records as random "
+            "draws. It is not corrected for repeated testing, and assumes a ranking that is better "
+            "than random."
+        )
 
     def clauses(self, context: RuleContext) -> Clauses:
         return [[Condition(Kind.HYPERGEOMETRIC, (*self.fraction, self.alpha, 1))]]
@@ -177,6 +192,13 @@ class RunLength(SignificanceRule):
 
     key = "run_length"
     promise = "bounded, if the ranking is no worse than random"
+    recommended = True
+
+    def basis(self, context: RuleContext) -> str:
+        return (
+            f"The chance that it stops under the target is at most {self.risk}, if each record "
+            "shown was at least as likely to be relevant as one drawn at random from the rest."
+        )
 
     def clauses(self, context: RuleContext) -> Clauses:
         return [[Condition(Kind.RUN_BOUND, (*self.fraction, self.alpha))]]
@@ -189,6 +211,7 @@ class Quant(Rule):
     deviations: float = 0
 
     key = "quant"
+    citation = "Yang, Lewis and Frieder, DocEng 2021"
     reads_model = True
 
     def __post_init__(self) -> None:

@@ -1,9 +1,8 @@
 """Rules that first screen a random sample. It counts in their cost, and trains no model."""
 
 import math
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
-from functools import cached_property
 
 import numpy as np
 
@@ -15,14 +14,18 @@ from screensim.strategies.stopping.context import RuleContext, RuleDoesNotApply
 from screensim.strategies.stopping.rules import SignificanceRule, at_least
 
 
-def _pass_sample(context: RuleContext, n_relevant: int, n_passed: int | None) -> Clauses:
-    """Sample until `n_relevant` are seen, and fire when the order has passed `n_passed` of them."""
+def _pass_sample(context: RuleContext, n_relevant: int, to_pass: Callable[[int], int]) -> Clauses:
+    """Sample until `n_relevant` are seen, and fire when the order has passed enough of them.
+
+    A reviewer's own sample may hold more, so `to_pass` is told how many it does.
+    """
     sample = context.draw(0, n_relevant)
     marked = np.zeros(context.n_records, np.bool_)
     marked[sample.records] = sample.labels == 1
-    if n_passed is None or marked.sum() < n_relevant:
+    if (held := int(marked.sum())) < n_relevant or (needed := to_pass(held)) > held:
         return []
-    return [[Condition(Kind.PASSED, (n_passed,), marked)]]
+    context.fitted = f"{held} relevant records sampled"
+    return [[Condition(Kind.PASSED, (needed,), marked)]]
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -35,13 +38,14 @@ class TargetSet(Rule):
     relevant: int = 10
 
     key = "target_set"
+    citation = "Cormack and Grossman, SIGIR 2016"
 
     def __post_init__(self) -> None:
         super().__post_init__()
         self.require("relevant", 1, whole=True)
 
     def clauses(self, context: RuleContext) -> Clauses:
-        return _pass_sample(context, self.relevant, self.relevant)
+        return _pass_sample(context, self.relevant, lambda held: held)
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -51,6 +55,9 @@ class QBCB(SignificanceRule):
     relevant: int | None = None  # By default the fewest that can give the bound.
 
     key = "qbcb"
+    promise = "bounded for any ranking"
+    recommended = True
+    citation = "Lewis, Yang and Frieder, CIKM 2021"
 
     def __post_init__(self) -> None:
         super().__post_init__()
@@ -58,17 +65,25 @@ class QBCB(SignificanceRule):
         if self.relevant is not None:
             self.require("relevant", 1, whole=True)
 
-    @cached_property
-    def counts(self) -> tuple[int, int | None]:
-        """How many relevant records to sample, and how many to pass, if any number will do."""
-        from scipy.stats import binom
+    @property
+    def n_sampled(self) -> int:
+        return self.relevant or math.ceil(math.log(self.alpha) / math.log(self.target))
 
-        sampled = self.relevant or math.ceil(math.log(self.alpha) / math.log(self.target))
-        passed = int(binom.ppf(1 - self.alpha, sampled, self.target)) + 1
-        return sampled, passed if passed <= sampled else None
+    def n_to_pass(self, n_sampled: int) -> int:
+        """More than `n_sampled` if no number will do."""
+        from scipy.special import bdtr
+
+        fewer = bdtr(np.arange(n_sampled + 1), n_sampled, self.target)
+        return int(np.searchsorted(fewer, 1 - self.alpha)) + 1
 
     def clauses(self, context: RuleContext) -> Clauses:
-        return _pass_sample(context, *self.counts)
+        return _pass_sample(context, self.n_sampled, self.n_to_pass)
+
+    def basis(self, context: RuleContext) -> str:
+        return (
+            f"For any ranking, the chance that it stops under the target is at most {self.risk}, "
+            "if the sample was drawn at random from all records and did not affect the ranking."
+        )
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -101,6 +116,7 @@ class SafePhase2(Prevalence):
     k: int = 50
 
     key = "safe_phase2"
+    citation = "Boetje and van de Schoot, Systematic Reviews 2024;13:81"
 
     def __post_init__(self) -> None:
         super().__post_init__()
@@ -123,4 +139,4 @@ class SafePhase2(Prevalence):
         marked[records[list(self.key_records)]] = True
         effort = max(2 * self.estimate_relevant(context), self.min_share * n_records)
         keys = Condition(Kind.PASSED, (int(marked.sum()),), marked)
-        return [[at_least(effort), Condition(Kind.RUN, (self.k,)), keys]]
+        return [[at_least(effort), keys, Condition(Kind.RUN, (self.k,))]]

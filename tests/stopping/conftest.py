@@ -1,10 +1,14 @@
+from types import SimpleNamespace
+
 import numpy as np
 import pytest
+from scipy.stats import nbinom
 
 from screensim.simulator.replay.rules import start_rule
 from screensim.simulator.stopping.score import score_rules, stored_progress
 from screensim.strategies.progress import empty_progress
 from screensim.strategies.stopping.context import Provenance
+from screensim.strategies.stopping.shipped import shipped
 
 
 class Order:
@@ -61,3 +65,20 @@ def known_order():
         return Order(labels, **options)
 
     return build
+
+
+@pytest.fixture(scope="session")
+def documented():
+    """The forecast's distribution and the screening's lead, by the formulas in the docs."""
+
+    def compute(labels, n_records, n_start):
+        b, finds = shipped().coefficients, np.flatnonzero(labels) + 1
+        origin = max(n_start, finds[0])
+        m, t = len(labels) - origin, finds[finds > origin] - origin
+        k, d, share = np.sum((t / m) ** 2), len(t), m / (n_records - origin)
+        terms = [1, *np.log([k + 0.1, d + 1, len(finds), -np.log(share)]), k / (d + 10)]
+        mean, shape = np.exp(np.dot(b[:6], terms)), np.exp(np.dot(b[6:], terms[:2]))
+        lead = share / (share * np.sqrt((k + 0.1) / (d + 1))) ** 0.7
+        return SimpleNamespace(left=nbinom(shape, shape / (shape + mean)), lead=lead)
+
+    return compute

@@ -238,7 +238,7 @@ def test_point_process_fires_at_a_check(known_order, rate):
     ("target", "relevant", "counts"),
     [
         (0.95, None, (59, 59)),
-        (0.95, 58, (58, None)),
+        (0.95, 58, (58, 59)),
         (0.95, 93, (93, 92)),
         (0.95, 124, (124, 122)),
         (0.8, None, (14, 14)),
@@ -248,7 +248,8 @@ def test_point_process_fires_at_a_check(known_order, rate):
     ],
 )
 def test_qbcb_sample_sizes(target, relevant, counts):
-    assert sampling.QBCB(target=target, relevant=relevant).counts == counts
+    rule = sampling.QBCB(target=target, relevant=relevant)
+    assert (rule.n_sampled, rule.n_to_pass(rule.n_sampled)) == counts
 
 
 def test_qbcb_keeps_its_promise_for_any_order(order_of):

@@ -37,13 +37,14 @@ def table(known_order):
 
 
 def test_each_rule_says_how_much_more_it_needs(ask, table):
-    said = ask(table, "order=rows", "n_start=0")
+    rules = "rules=[consecutive,knee,hypergeometric,run_length]"
+    said = ask(table, "order=rows", "n_start=0", rules)
     assert said["hypergeometric"][:3] == ["go on", "83", "-"]
     assert said["run_length"][:3] == ["go on", "153", "-"]
     assert said["consecutive"][:3] == ["stop", "0", "230"]
     assert said["knee"][:2] == ["go on", "never"]
-    assert said["calibrated"][0] == "-"
-    assert "which method" in said["calibrated"][3]
+    assert said["consecutive"][3].startswith("not recommended")
+    assert list(said)[1] == "hypergeometric"
 
 
 def test_a_column_of_numbers_or_asreviews_times_gives_the_order(ask, table):
@@ -56,7 +57,7 @@ def test_a_column_of_numbers_or_asreviews_times_gives_the_order(ask, table):
 
 def test_ties_never_lengthen_the_run(ask, table):
     days = table.assign(turn=[*(np.arange(750) // 90), *[""] * 250])
-    assert ask(days, "order=turn")["consecutive"][:2] == ["go on", "20"]
+    assert ask(days, "order=turn", "rules=[consecutive]")["consecutive"][:2] == ["go on", "20"]
 
 
 @pytest.mark.parametrize(
