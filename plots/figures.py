@@ -7,7 +7,7 @@ from typing import Any
 from matplotlib.figure import Figure
 
 from screensim.errors import ScreensimError
-from screensim.plots import canvas, comparison, curves, effort, stopping
+from screensim.plots import canvas, comparison, curves, effort, forecast, stopping
 from screensim.plots.fonts import show_text_as_typed
 from screensim.plots.glossary import CROSSVAL_METRICS, REPLAY_METRICS
 from screensim.plots.notices import figure_note
@@ -27,6 +27,7 @@ FIGURES: dict[str, tuple[Callable[..., Figure], set[str]]] = {
     "stopping_frontier": (stopping.frontier_figure, {"stop_summary"}),
     "stopping_recall": (stopping.spread_figure, {"stop_summary"}),
     "stopping_curves": (stopping.stops_figure, {"stop_summary", "group_curves"}),
+    "forecast": (forecast.forecast_figure, {"forecasts", "forecast_summary"}),
     "crossval_metrics": (partial(comparison.means_figure, metrics=_CROSSVAL_MEANS), {"crossval"}),
     "crossval_ranks": (partial(comparison.ranks_figure, metrics=CROSSVAL_METRICS), {"fold tests"}),
 }

@@ -9,6 +9,7 @@ import pandas as pd
 from screensim.simulator.summary import scores
 from screensim.simulator.summary.averaging import plain, shared_seeds, with_overall
 from screensim.simulator.summary.curves import group_curves, review_curves
+from screensim.simulator.summary.forecast import summarise_forecasts
 from screensim.simulator.summary.holes import find_holes
 from screensim.simulator.summary.stopping import summarise_stops, with_unscored_replays
 
@@ -32,6 +33,9 @@ def summarise(tables: Mapping[str, pd.DataFrame]) -> dict[str, pd.DataFrame]:
                 curves = plain(curves).merge(runs[["review", "setup", "seed"]])
             derived["review_curves"] = review_curves(curves, runs)
             derived["group_curves"] = group_curves(compared.rows(derived["review_curves"]))
+        if "forecasts" in given:
+            forecasts = plain(given["forecasts"]).merge(runs[["review", "setup", "seed"]])
+            derived["forecast_summary"] = summarise_forecasts(compared.rows(forecasts))
         if "stops" in given:
             stops = with_unscored_replays(plain(given["stops"]), runs)
             derived["stop_summary"] = summarise_stops(compared.rows(stops))

@@ -83,6 +83,9 @@ def make_tables(reviews=("a", "b", "c", "d", "e", "f"), setups=("m7", "m21"), se
                 | {"screened_at_100_without": last / 2}
             )
     tables = {name: pd.DataFrame(table) for name, table in rows.items()}
+    replays = tables["runs"][["review", "group", "method", "setup", "seed", "n_relevant"]]
+    tables["forecasts"] = replays.merge(pd.Series([0.2, 0.5, 0.8], name="share_screened"), "cross")
+    tables["forecasts"][["left", "expected", "upper", "held"]] = 2, 2.5, 6, True
     categories = dict.fromkeys(["review", "group", "method", "setup"], "category")
     return tables | {"curves": pd.concat(curves, ignore_index=True).astype(categories)}
 

@@ -31,7 +31,7 @@ from screensim.simulator.study.tables.problems import Status, standing_problems,
 from screensim.simulator.summary.discovery import discovery_times
 
 TABLES = (
-    *("runs", "stops", "curves", "reviews", "discovery", "stragglers"),
+    *("runs", "stops", "curves", "forecasts", "reviews", "discovery", "stragglers"),
     *("crossval", "trials", "problems"),
 )
 
@@ -53,8 +53,8 @@ def load_results(*folders: str | os.PathLike[str]) -> "Results":
 class Results:
     """A study's tables as pandas DataFrames, each made when it is first used.
 
-    `runs`, `stops`, `curves`, `orders`, `reviews`, `discovery`, `stragglers`, `crossval`, `trials`
-    and `problems`, and those derived from them, such as `group_curves` and `rank_groups`.
+    `runs`, `stops`, `curves`, `forecasts`, `orders`, `reviews`, `discovery`, `stragglers`,
+    `crossval`, `trials` and `problems`, and those derived from them, such as `group_curves`.
     """
 
     def __init__(self, parts: Sequence[Part], damaged: Sequence[Path] = ()) -> None:
@@ -91,6 +91,15 @@ class Results:
             if name.startswith("curve.")
         }
         return frame.assign(seed=table["seed"].to_numpy()[rows], **points)
+
+    @cached_property
+    def forecasts(self) -> pd.DataFrame:
+        from screensim.simulator.summary.forecast import STORED, forecast_table
+
+        table, keys = self._replays
+        if not len(table):
+            return pd.DataFrame()
+        return forecast_table(_frame(keys, table.select(STORED)), self.configs)
 
     @cached_property
     def stops(self) -> pd.DataFrame:

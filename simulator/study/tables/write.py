@@ -11,7 +11,7 @@ from screensim.simulator.study.store.outputs import Outputs
 from screensim.simulator.study.store.parts import result_parts
 from screensim.simulator.study.tables.results import Results, load_results
 
-_LARGE = ("curves", "orders", "review_curves")  # Written as Parquet.
+_LARGE = ("curves", "forecasts", "orders", "review_curves")  # Written as Parquet.
 
 
 def main_outputs(kind: str, report: bool) -> list[str]:
