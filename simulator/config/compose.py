@@ -46,6 +46,7 @@ class Settings:
     changed: tuple[str, ...]  # The method's own settings that were overridden.
     overrides: tuple[str, ...]
     hydra: DictConfig  # Hydra's own keys.
+    second: Any = None  # The config of `switch.method`.
 
 
 @dataclass(eq=False)
@@ -102,7 +103,7 @@ class Composer:
 
     def updated(self, section: Any, values: Mapping[str, Any]) -> Any:
         """A copy of a typed section, such as `start`, with other values. Quicker than composing."""
-        plain = json.loads(json.dumps(dict(values), default=lambda array: array.tolist()))
+        plain = json.loads(json.dumps(dict(values), default=_as_json))
         with self._plain_errors():
             return OmegaConf.to_object(OmegaConf.merge(section, plain))
 
@@ -224,6 +225,12 @@ def _numbers(overrides: Sequence[str]) -> dict[str, re.Match[str]]:
     keys = [*GROUPS, "method", *(text.partition("=")[0].lstrip("+~") for text in overrides)]
     found = [] if any("={" in text for text in overrides) else map(_NUMBER.fullmatch, overrides)
     return {one[0]: one for one in found if one and keys.count(one[1]) == 1}
+
+
+def _as_json(value: Any) -> Any:
+    if not (isinstance(value, Path) or hasattr(value, "tolist")):
+        raise ScreensimError(f"A {type(value).__name__} is no setting: give text or numbers.")
+    return str(value) if isinstance(value, Path) else value.tolist()
 
 
 def _as_object(value: Any) -> Any:

@@ -24,6 +24,9 @@ _SWEPT_BY_LIST = {
     "lag",
     "miss_rate",
     "false_alarm_rate",
+    "screeners",
+    "start",
+    "switch",
 }
 
 
@@ -62,7 +65,9 @@ def _overrides(composer: Composer, key: str, value: Any) -> Overrides:
         return [Value(key, operator.index(value))]
     if key == "out":
         return [Value(key, value and str(Path(value).expanduser()))]
-    if key == "start" and (isinstance(value, Mapping) or is_dataclass(value)):
+    if key in ("start", "switch") and value is None:
+        return []
+    if key in ("start", "switch") and (isinstance(value, Mapping) or is_dataclass(value)):
         return [Value(key, value)]
     if key == "experiment":
         return [f"+experiment={composer.command}/{value}"]

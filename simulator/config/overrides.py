@@ -16,7 +16,7 @@ from screensim.simulator.reading.typed import typed_value
 
 # The last parts of the keys whose values are paths. Those in PATH_LISTS take several at once.
 PATH_LISTS = {"review", "corpus", "included", "excluded", "excluded_full_text"}
-PATHS = {"out", "path", "vectors", "file", "calibration", "model"} | PATH_LISTS
+PATHS = {"out", "path", "vectors", "file", "calibration", "model", "order"} | PATH_LISTS
 
 
 def literal(value: Any) -> str:
@@ -59,6 +59,7 @@ def fix_overrides(command: str, typed: Sequence[str], sweep: bool = False) -> li
             value = ",".join(map(literal, value.split(","))) if value[:1].isdigit() else value
         elif equals and not _parses(value):
             value = literal(value)
+        key = re.sub(r"^\+*switch\.rule\.", "++switch.rule_settings.", key)
         if key.startswith(tuple(custom)):
             key = f"++{key}"  # A plug-in's parameters are not in any YAML file.
         fixed.append(key + equals + value)
@@ -104,6 +105,8 @@ def _paths(key: str, value: str, sweep: bool) -> str:
     if not sweep and not all(map(_exists, paths)):
         paths = [value]
     quoted = [literal(os.path.expanduser(path)) for path in paths]  # noqa: PTH111
+    if key == "start.review":  # One file, or none, for each setup.
+        return ",".join("null" if one == "'null'" else one for one in quoted)
     several = len(paths) > 1 and key.lstrip("+").rpartition(".")[2] in PATH_LISTS
     return f"[{','.join(quoted)}]" if several else ",".join(quoted)
 

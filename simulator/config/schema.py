@@ -6,11 +6,10 @@ from typing import Any
 from omegaconf import MISSING
 
 from screensim.errors import ScreensimError
+from screensim.simulator.config.switch import SwitchConfig
 from screensim.simulator.reading.options import ReadOptions
-from screensim.simulator.replay.protocol import Start
+from screensim.simulator.replay.protocol import MAX_SEED, Start
 from screensim.simulator.review import GROUP_CUTS
-
-_MAX_SEED = 2**32 - 1  # What scikit-learn accepts as a random state.
 
 
 @dataclass
@@ -31,8 +30,8 @@ class StudyConfig:
     def __post_init__(self) -> None:
         if self.repeats < 1:
             raise ScreensimError(f"repeats must be at least 1, not {self.repeats}.")
-        if not 0 <= self.seed <= _MAX_SEED - self.repeats:
-            raise ScreensimError(f"seed and repeats must give seeds from 0 to {_MAX_SEED - 1}.")
+        if not 0 <= self.seed <= MAX_SEED - self.repeats:
+            raise ScreensimError(f"seed and repeats must give seeds from 0 to {MAX_SEED - 1}.")
         if self.workers is not None and self.workers < 1:
             raise ScreensimError(f"workers must be at least 1, not {self.workers}.")
         if len(self.group_cuts) != 2 or not 0 < self.group_cuts[0] < self.group_cuts[1] < 1:
@@ -61,3 +60,5 @@ class SimulateConfig(StudyConfig):
     until: str = "end"
     miss_rate: float = 0.0
     false_alarm_rate: float = 0.0
+    screeners: int = 1
+    switch: SwitchConfig = field(default_factory=SwitchConfig)

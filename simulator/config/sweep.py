@@ -10,6 +10,11 @@ from screensim.errors import ScreensimError
 from screensim.simulator.config.compose import GROUPS, Composer, Settings, UnknownKey
 from screensim.simulator.config.hydra_keys import is_search
 from screensim.simulator.config.overrides import product
+from screensim.simulator.config.switch import (
+    SwitchConfig,
+    require_second_method,
+    with_second_method,
+)
 
 _WHOLE_STUDY = ("review", "out", "report", "workers", "group_cuts", "objective")
 
@@ -43,6 +48,7 @@ def expand(composer: Composer, combinations: Sequence[Overrides]) -> list[Settin
         if len(errors) == len(sweep):
             raise errors[0]
     require_one_study(sweep)
+    require_second_method(sweep)
     return sweep
 
 
@@ -69,7 +75,7 @@ def compose(
     for one in overrides:
         if isinstance(one, Value):
             settings = _with_value(composer, settings, one, overrides)
-    return settings
+    return with_second_method(composer, settings)
 
 
 def _with_value(composer: Composer, settings: Settings, one: Value, others: Overrides) -> Settings:
@@ -80,6 +86,8 @@ def _with_value(composer: Composer, settings: Settings, one: Value, others: Over
         value = settings.config.rules | value
     elif key == "start" and isinstance(value, Mapping):
         value = composer.updated(settings.config.start, value)
+    elif key == "switch" and isinstance(value, Mapping):
+        value = SwitchConfig.from_keywords(value)
     if name:
         if lost := [k for k in map(_key, others) if k.startswith(f"{key}.")]:
             raise ScreensimError(f"{lost[0]} cannot change the object that is given as {key}.")

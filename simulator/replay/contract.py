@@ -2,19 +2,22 @@
 
 from collections.abc import Iterator
 from contextlib import contextmanager
+from dataclasses import replace
 from typing import Any
 
 import numpy as np
 
-from screensim.arrays import Ints32
-from screensim.simulator.features.build import build_views
+from screensim.arrays import Ints
 from screensim.simulator.features.terms import Tfidf
 from screensim.simulator.reading.synthetic import synthetic_review
-from screensim.simulator.replay.protocol import Protocol, Start
+from screensim.simulator.replay.knowledge import informed_views, new_records
+from screensim.simulator.replay.protocol import Protocol
+from screensim.simulator.replay.rules import rule_context
 from screensim.simulator.replay.run import replay
 from screensim.simulator.replay.start import check_review, start_records
 from screensim.simulator.review import Review
 from screensim.strategies.learners.balanced import BalancedSVM
+from screensim.strategies.stopping.plugin import as_rule
 
 
 def check_strategy(
@@ -28,25 +31,34 @@ def check_strategy(
     """
     review = synthetic_review(120, prevalence=0.2) if review is None else review
     features = Tfidf() if features is None else features
-    learner = BalancedSVM() if learner is None else learner
-    if "start" not in settings:
-        # Fixed rows, since a drawn start would move with the labels.
-        drawn = start_records(review, Protocol(learner), np.random.default_rng(0))
-        settings["start"] = Start(records=drawn.tolist())
-    protocol = Protocol(learner, **settings)
-    check_review(review, protocol)
+    protocol = Protocol(BalancedSVM() if learner is None else learner, **settings)
+    own = new_records(review, protocol.earlier)
+    check_review(own, protocol)
+    first = start_records(own, protocol, np.random.default_rng(0))
+    if len(first):  # Fixed rows, since a drawn start would move with the labels.
+        rows = own.rows[first].tolist()
+        start = replace(protocol.start, records=rows, column=None, each_relevant=False)
+        protocol = replace(protocol, start=start)
+    switch = protocol.switch
+    watch = any(as_rule(r).reads_model for r in (protocol.stop, switch and switch.rule) if r)
+    protocol = replace(protocol, watch_model=watch)
 
-    def screen() -> Ints32:
-        return replay(review, build_views(features, review), protocol, seed=0).order
+    def screen() -> Ints:
+        own = new_records(review, protocol.earlier)
+        views = informed_views(features, own, protocol)
+        second = informed_views(switch.features, own, protocol) if switch else None
+        return review.row_records[
+            own.rows[replay(own, views, protocol, 0, second_views=second).order]
+        ]
 
-    order = screen()
+    order, sampled = screen(), review.row_records[own.rows[_sampled(own, protocol)]]
     if not np.array_equal(order, screen()):
         raise AssertionError(
             "The same seed gave two orders. Seed all randomness, and keep no state between replays."
         )
-    n_start = len(protocol.start.records or ())
-    for n_known in sorted({n_start, max(n_start, len(order) // 5), max(n_start, len(order) // 2)}):
-        with _labels_flipped(review, known=order[:n_known]):
+    n = len(order)
+    for n_known in sorted({max(len(first), known) for known in (0, n // 5, n // 2, n - 1, n)}):
+        with _labels_flipped(review, known=np.union1d(order[:n_known], sampled)):
             other = screen()
         # The next pick, or the choice to stop instead, rests on the same known labels.
         if not np.array_equal(order[: n_known + 1], other[: n_known + 1]):
@@ -56,8 +68,18 @@ def check_strategy(
             )
 
 
+def _sampled(review: Review, protocol: Protocol) -> Ints:
+    """The records that the rule screens at random beforehand, and is charged for."""
+    if protocol.stop is not None:
+        rule = as_rule(protocol.stop)
+        rule.start(context := rule_context(rule, review.labels, 0, 0, protocol.provenance))
+        if context.sample is not None:
+            return context.sample.records
+    return np.empty(0, np.int64)
+
+
 @contextmanager
-def _labels_flipped(review: Review, known: Ints32) -> Iterator[None]:
+def _labels_flipped(review: Review, known: Ints) -> Iterator[None]:
     unknown = np.setdiff1d(np.arange(len(review)), known)
     review.labels[unknown] ^= 1
     try:

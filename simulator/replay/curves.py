@@ -4,7 +4,7 @@ from typing import TYPE_CHECKING
 
 import numpy as np
 
-from screensim.arrays import Floats, Ints, Ints32
+from screensim.arrays import Flags, Floats, Ints, Ints32, Labels
 
 if TYPE_CHECKING:  # Summaries use this module too, and need not load Numba.
     from screensim.simulator.replay.loop import Oracle
@@ -22,29 +22,45 @@ def grid(n_records: int) -> Ints:
     return np.arange(STEPS + 1) * n_records // STEPS
 
 
-def sample_curve(oracle: "Oracle", order: Ints32) -> dict[str, np.ndarray]:
-    """Yield and burden count the screened records and those that the current model accepts."""
-    n_records, n_screened = len(oracle.truth), len(order)
-    n_relevant = np.count_nonzero(oracle.truth)
-    found = np.concatenate(([0], np.cumsum(oracle.truth[order])))
-    # After a hindsight shortcut recall is known to stay at 1, but the model is not known.
-    end = n_records if found[-1] >= oracle.until_found else n_screened
-    points = _points(n_records, n_screened, end)
-    seen = np.minimum(points, n_screened)
-    # No model exists while the start records are being read.
-    known = (points >= np.argmax(oracle.refitted)) & (points <= n_screened)
-    yield_ = np.where(known, (found[seen] + oracle.accepted_relevant[seen]) / n_relevant, np.nan)
-    burden = np.where(known, (seen + oracle.accepted[seen]) / n_records, np.nan)
-    return {
-        "n_screened": points,
-        "recall": found[seen] / n_relevant,
-        "yield": yield_,
-        "burden": burden,
-        "utility": utility(yield_, burden),
+def recall_curves(
+    labels: Labels, answers: Labels, n_relevant: int, points: Ints
+) -> dict[str, np.ndarray]:
+    """From the true labels and the screeners' answers, both in screening order."""
+    counted = {"recall": labels & answers, "recall_shown": labels}
+    return {"n_screened": points} | {
+        name: np.flatnonzero(one).searchsorted(points) / n_relevant for name, one in counted.items()
     }
 
 
-def _points(n_records: int, n_screened: int, end: int) -> Ints:
+def sample_curve(oracle: "Oracle", order: Ints32) -> dict[str, np.ndarray]:
+    """Yield and burden count the screened records and those that the current model accepts."""
+    n_records, n_screened, n_relevant = len(oracle.truth), len(order), len(oracle.relevant)
+    labels, answers = oracle.truth[order], oracle.answers[order]
+    # After a hindsight shortcut recall is known to stay as it is, but the model is not known.
+    end = n_records if np.count_nonzero(labels) >= oracle.until_found else n_screened
+    points = _points(n_records, n_screened, end)
+    seen = np.minimum(points, n_screened)
+    found = np.flatnonzero(labels & answers).searchsorted(points)
+    # No model exists while the start records are being read.
+    known = (points >= np.argmax(oracle.refitted)) & (points <= n_screened)
+    yield_ = np.where(known, (found + oracle.accepted_relevant[seen]) / n_relevant, np.nan)
+    burden = np.where(known, (seen + oracle.accepted[seen]) / n_records, np.nan)
+    to_read = np.where(found > n_relevant - len(oracle.lowest), 0, oracle.to_read[points])
+    return recall_curves(labels, answers, n_relevant, points) | {
+        "yield": yield_,
+        "burden": burden,
+        "utility": utility(yield_, burden),
+        "burden_at_95": np.where(to_read >= 0, (points + to_read) / n_records, np.nan),
+    }
+
+
+def on_grid(n_records: int) -> Flags:
     wanted = np.zeros(n_records + 1, np.bool_)
-    wanted[grid(n_records)] = wanted[grid(n_screened)] = True
+    wanted[grid(n_records)] = True
+    return wanted
+
+
+def _points(n_records: int, n_screened: int, end: int) -> Ints:
+    wanted = on_grid(n_records)
+    wanted[grid(n_screened)] = True
     return np.flatnonzero(wanted[: end + 1])

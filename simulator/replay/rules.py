@@ -6,10 +6,12 @@ import numpy as np
 
 from screensim.arrays import Labels
 from screensim.errors import ScreensimError
+from screensim.simulator.replay.protocol import Switch
 from screensim.strategies.stopping.base import Rule, RuleState
 from screensim.strategies.stopping.checks import build_checks
 from screensim.strategies.stopping.context import Provenance, RuleContext, RuleDoesNotApply, Sample
 from screensim.strategies.stopping.plugin import as_rule
+from screensim.strategies.stopping.rules import at_least
 
 
 def rule_context(
@@ -52,3 +54,24 @@ def start_rule(
         return rule.start(rule_context(rule, labels, n_start, seed, provenance))
     except RuleDoesNotApply as reason:
         raise ScreensimError(f"stop={rule.label} cannot end this replay: {reason}.") from None
+
+
+def start_switch(
+    switch: Switch | None, labels: Labels, n_start: int, seed: int, provenance: Provenance
+) -> RuleState:
+    """The state that tells the loop when to hand over to the second method."""
+    if switch is None:
+        return build_checks([], 0)
+    if (after := switch.after) is not None:
+        return build_checks(
+            [[[at_least(after * len(labels) if after < 1 else after)]]], len(labels)
+        )
+    rule = as_rule(switch.rule)
+    context = rule_context(rule, labels, n_start, seed, provenance)
+    try:
+        state = rule.start(context)
+        if rule.hindsight or context.sample is not None:
+            raise RuleDoesNotApply("it reads the labels of records that have not been screened")
+    except RuleDoesNotApply as reason:
+        raise ScreensimError(f"switch.rule={rule.label} cannot be used: {reason}.") from None
+    return state

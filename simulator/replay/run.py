@@ -8,12 +8,13 @@ from typing import Any
 import numba
 import numpy as np
 
-from screensim.arrays import Flags, Ints32, Labels, Signs
+from screensim.arrays import Flags, Floats32, Ints32, Labels, Signs
 from screensim.errors import ScreensimError
 from screensim.simulator.replay import loop
-from screensim.simulator.replay.curves import sample_curve
-from screensim.simulator.replay.protocol import Protocol
-from screensim.simulator.replay.rules import start_rule
+from screensim.simulator.replay.curves import on_grid, sample_curve
+from screensim.simulator.replay.knowledge import own_views, prior_ranks
+from screensim.simulator.replay.protocol import Protocol, Switch
+from screensim.simulator.replay.rules import start_rule, start_switch
 from screensim.simulator.replay.start import keyword_priorities, recorded_order, start_records
 from screensim.simulator.review import Review
 from screensim.strategies import outliers, queries
@@ -22,6 +23,7 @@ from screensim.strategies.plugins import is_built_in, overrides
 from screensim.strategies.pool import shuffled_pool
 from screensim.strategies.progress import Progress, empty_progress
 from screensim.strategies.space import FeatureViews
+from screensim.strategies.stopping.base import n_needed
 
 _STAGES = {"first": loop.FIRST, "last": loop.LAST, "never": loop.NEVER}
 # A random stream for each purpose, so that changing one setting leaves the other draws alone.
@@ -40,6 +42,7 @@ class Replay:
     flagged: Flags  # By the pool filter.
     unconverged_fits: int
     seconds: float
+    switched_at: int | None = None  # The records that were screened by then.
 
     @property
     def order(self) -> Ints32:
@@ -61,14 +64,17 @@ def replay(
     protocol: Protocol,
     seed: int,
     follow: Callable[[Callable[[], float]], object] = lambda share_screened: None,
+    second_views: FeatureViews | None = None,
 ) -> Replay:
     """Replay a review that has passed `check_review`. Threads may share `views`.
 
+    `views` are `informed_views`, as `second_views` are for the features of `protocol.switch`.
     `follow` is given a function that tells any thread what share has been screened so far.
     """
-    learner = as_learner(protocol.learner, seed).start(views)
     n_records, truth = len(review), review.labels
-    first = start_records(review, protocol, _stream(seed, _START))
+    # The replays of one seed's `each_relevant` share their irrelevant start records.
+    repeat, turn = divmod(seed, review.n_relevant if protocol.start.each_relevant else 1)
+    first = start_records(review, protocol, _stream(repeat, _START), turn)
     progress = empty_progress(n_records, len(first), protocol.watch_model)
     progress.order[: len(first)] = first
     training, stages = _start_filter(review, views, protocol.outliers)
@@ -76,43 +82,73 @@ def replay(
     stages[first] = loop.START
     answers = _answers(truth, protocol, seed)
     answers[first] = truth[first]
-    oracle = loop.Oracle(
+    oracle = _oracle(review, protocol, answers, stages)
+    stop = start_rule(protocol.stop, truth, len(first), seed, protocol.provenance)
+    query = _start_query(review, protocol.query, seed)
+    pool = shuffled_pool(n_records, _stream(seed, _TIES))
+    signs, scores = np.zeros(views.n_records, np.int8), np.zeros(views.n_records, np.float32)
+    if protocol.earlier is not None:
+        signs[n_records:] = 2 * protocol.earlier.labels - 1
+    shared = (oracle, pool, progress, signs, scores, _hints(review, protocol))
+    follow(lambda: np.count_nonzero(progress.labels >= 0) / n_records)
+
+    def screen(
+        learner: Any, views: FeatureViews, switch: Switch | None, place: loop.Place
+    ) -> tuple[loop.Place, float]:
+        pause = start_switch(switch, truth, len(first), seed, protocol.provenance)
+        strategies = (as_learner(learner, seed).start(views), query, training, stop, pause)
+        ready = _loop_for(strategies, (*strategies, *shared, place))
+        began = time.perf_counter()
+        *counts, is_over = ready(*strategies, *shared, place)
+        return loop.Place._make([*map(int, counts), bool(is_over)]), time.perf_counter() - began
+
+    switch, switched_at = protocol.switch, None
+    place, seconds = screen(protocol.learner, views, switch, loop.Place(0, int(protocol.batch)))
+    if switch and not place.is_over:
+        switched_at = place.n
+        place, more = screen(switch.learner, second_views or views, None, place)
+        seconds += more
+    progress.order[place.n :] = -1  # A stop can come in the middle of a batch.
+    return Replay(
+        seed,
+        progress,
+        place.n,
         truth,
+        np.flatnonzero(oracle.refitted),
+        sample_curve(oracle, progress.order[: place.n]),
+        flagged,
+        place.n_unconverged,
+        seconds,
+        switched_at,
+    )
+
+
+def _oracle(review: Review, protocol: Protocol, answers: Labels, stages: Signs) -> loop.Oracle:
+    n_records, n_relevant = len(review), review.n_relevant
+    return loop.Oracle(
+        review.labels,
         answers,
         stages,
         accepted=np.zeros(n_records + 1, np.int32),
         accepted_relevant=np.zeros(n_records + 1, np.int32),
         refitted=np.zeros(n_records + 1, np.bool_),
-        batch=int(protocol.batch),
+        on_grid=on_grid(n_records),
+        to_read=np.full(n_records + 1, -1, np.int32),
+        relevant=np.flatnonzero(review.labels).astype(np.int32),
+        lowest=np.empty(n_relevant - n_needed(n_relevant, 0.95) + 1, np.float32),
         batch_growth=float(protocol.batch_growth),
         lag=int(protocol.lag),
-        until_found=review.n_relevant if protocol.until == "last_relevant" else n_records + 1,
+        until_found=n_relevant if protocol.until == "last_relevant" else n_records + 1,
     )
-    stop = start_rule(protocol.stop, truth, len(first), seed, protocol.provenance)
-    keywords = protocol.start.keywords
-    scores = np.zeros(n_records, np.float32)
-    hints = scores if keywords is None else keyword_priorities(review, keywords)
-    strategies = (learner, _start_query(review, protocol.query, seed), training, stop)
-    pool = shuffled_pool(n_records, _stream(seed, _TIES))
-    signs = np.zeros(n_records, np.int8)
-    arguments = (*strategies, oracle, pool, progress, signs, scores, hints)
-    screen = _loop_for(strategies, arguments)
-    follow(lambda: np.count_nonzero(progress.labels >= 0) / n_records)
-    began = time.perf_counter()
-    n_screened, unconverged = screen(*arguments)
-    progress.order[n_screened:] = -1  # A stop can come in the middle of a batch.
-    curve = sample_curve(oracle, progress.order[:n_screened])
-    return Replay(
-        seed,
-        progress,
-        int(n_screened),
-        truth,
-        np.flatnonzero(oracle.refitted),
-        curve,
-        flagged,
-        int(unconverged),
-        time.perf_counter() - began,
-    )
+
+
+def _hints(review: Review, protocol: Protocol) -> Floats32:
+    """What ranks the records until there is a model."""
+    if protocol.start.keywords is not None:
+        return keyword_priorities(review, protocol.start.keywords)
+    if protocol.start.scores is not None:
+        return prior_ranks(review, protocol.start.scores) - np.float32(0.5)
+    return np.zeros(len(review), np.float32)
 
 
 def _stream(seed: int, purpose: int) -> np.random.Generator:
@@ -135,7 +171,8 @@ def _answers(truth: Labels, protocol: Protocol, seed: int) -> Labels:
     if not (protocol.miss_rate or protocol.false_alarm_rate):
         return truth.copy()
     chance = np.where(truth, protocol.miss_rate, protocol.false_alarm_rate)
-    return truth ^ (_stream(seed, _MISTAKES).random(len(truth)) < chance)
+    mistakes = _stream(seed, _MISTAKES).random((protocol.screeners, len(truth))) < chance
+    return (truth ^ mistakes).max(axis=0)
 
 
 def _start_query(review: Review, query: Any, seed: int) -> Any:
@@ -155,6 +192,7 @@ def _start_filter(review: Review, views: FeatureViews, filter_: Any) -> tuple[An
     stages = np.full(len(review), loop.ORDINARY, np.int8)
     if filter_ is None:
         return training, stages
+    views = own_views(views, review)
     has_abstract = np.fromiter(map(bool, review.abstracts), np.bool_, len(review))
     if hasattr(filter_, "keep"):
         training = outliers.PluginTrainingState(filter_, views.matrices[0])

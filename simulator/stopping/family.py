@@ -24,6 +24,8 @@ def outside_family(protocol: Protocol, n_relevant: int, n_irrelevant: int) -> st
         f"the query {type(query).__name__}": not known_query,
         "an outlier filter": protocol.outliers is not None,
         "screener mistakes": protocol.miss_rate or protocol.false_alarm_rate,
+        # `each_relevant` makes the very starts that a draw chooses among.
+        **{key: key != "start.each_relevant" for key in protocol.designs},
     }
     causes += [cause for cause, applies in others.items() if applies]
     return "; ".join(f"not calibrated for {cause}" for cause in causes)

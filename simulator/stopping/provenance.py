@@ -33,6 +33,7 @@ def provenance_of(method: str, extractor: Any, protocol: Protocol, review: Revie
             "start": start,
             "batch": f"{protocol.batch}{growth}{lag}",
             "mistakes": f"{protocol.miss_rate:g} missed, {protocol.false_alarm_rate:g} false",
+            **{key: describe(value) for key, value in protocol.designs.items()},
         },
         outside_family=outside_family(protocol, relevant, len(rows) - relevant),
         follows_method=follows_method(protocol),
@@ -40,6 +41,7 @@ def provenance_of(method: str, extractor: Any, protocol: Protocol, review: Revie
         merged_rows=review.merged_rows,
         mistakes=bool(protocol.miss_rate or protocol.false_alarm_rate),
         false_alarms=bool(protocol.false_alarm_rate),
+        screeners=protocol.screeners,
         until=protocol.until,
         live_stop=protocol.stop is not None,
     )

@@ -10,14 +10,16 @@ import numpy as np
 from screensim.arrays import Floats, Floats32, Ints, Ints32, Labels
 from screensim.errors import ScreensimError
 from screensim.simulator.replay.rules import rule_context
+from screensim.simulator.stopping.finds import Finds
 from screensim.strategies.progress import Progress, empty_progress
 from screensim.strategies.stopping.base import Rule, RuleState
 from screensim.strategies.stopping.checks import Checks, Clauses, build_checks, find_stops
 from screensim.strategies.stopping.context import Provenance, RuleContext, RuleDoesNotApply
 from screensim.strategies.stopping.plugin import as_rule
 
-_MEASURES = ("stopped_at", "recall", "cost", "n_found", "overshoot", "excess_cost")
-_BLANK = dict.fromkeys((*_MEASURES, "loss_r", "loss_e", "loss_er"), math.nan) | {
+_MEASURES = """stopped_at recall recall_shown cost share_screened n_found overshoot excess_cost
+    loss_r loss_e loss_er"""
+_BLANK = dict.fromkeys(_MEASURES.split(), math.nan) | {
     "on_target": None,
     "fired": None,
 }
@@ -142,12 +144,14 @@ class _Order:
         n_skipped: int,
     ) -> None:
         self.rows, self.labels = progress.order[:n_screened], labels
-        self.found_at: Ints = labels.take(self.rows).nonzero()[0] + 1
         self.n_relevant = int(np.count_nonzero(labels))
+        self.finds = Finds.of(
+            labels.take(self.rows), progress.labels[:n_screened], len(labels), self.n_relevant
+        )._replace(screeners=provenance.screeners)
         until, live_stop = provenance.until, provenance.live_stop
         ran_out = until == "end" and not live_stop
         self.n_reachable = n_screened if ran_out else len(labels) - n_skipped
-        passed_last = len(self.found_at) == self.n_relevant or (n_skipped and not live_stop)
+        passed_last = len(self.finds.shown_at) == self.n_relevant or (n_skipped and not live_stop)
         # After a live stop the rest may be irrelevant too, but using that would fill in only the
         # rows that are on target.
         rest_known = passed_last and until != "end" and not provenance.false_alarms
@@ -157,7 +161,6 @@ class _Order:
         self, rule: Rule, context: RuleContext, stop: int, limit: int, reason: str | None
     ) -> dict[str, Any]:
         fired, needed = stop <= limit, rule.n_needed(self.n_relevant)
-        ideal = int(self.found_at[needed - 1]) if 0 < needed <= len(self.found_at) else math.nan
         if reason is None and not fired and limit < self.n_reachable:
             reason = "the replay ended before it fired; until=end and no stop rule would score it"
         if reason is None and context.sample is not None and fired and stop > len(self.rows):
@@ -165,38 +168,21 @@ class _Order:
         return {
             "rule": rule.label,
             "target": rule.target,
-            **(_BLANK if reason else self._measure(min(stop, limit), context, needed, ideal)),
+            **(_BLANK if reason else self._measure(min(stop, limit), context, needed)),
             "fired": None if reason else fired,
             "n_records": len(self.labels),
             "n_relevant": self.n_relevant,
-            "ideal_at": ideal,
+            "ideal_at": self.finds.ideal_stop(needed),
             "hindsight": rule.hindsight,
             "in_sample": context.in_sample,
             "note": reason or remarks(rule, context, fired),
         }
 
-    def _measure(
-        self, stop: int, context: RuleContext, needed: int, ideal: float
-    ) -> dict[str, Any]:
-        n_records, n_relevant = len(self.labels), self.n_relevant
-        found = int(self.found_at.searchsorted(stop, "right"))
-        if context.sample is not None and stop < n_records:
-            extra = np.setdiff1d(context.sample.records, self.rows[:stop], assume_unique=True)
-            stop, found = min(stop + len(extra), n_records), found + int(self.labels[extra].sum())
-        recall = found / n_relevant if n_relevant else math.nan
-        loss_r, loss_e = (1 - recall) ** 2, (100 * stop / (n_records * (n_relevant + 100))) ** 2
-        return {
-            "stopped_at": stop,
-            "recall": recall,
-            "cost": stop / n_records,
-            "on_target": found >= needed,
-            "n_found": found,
-            "overshoot": (stop - ideal) / n_records,
-            "excess_cost": (stop - ideal) / (n_records - ideal) if ideal < n_records else math.nan,
-            "loss_r": loss_r,
-            "loss_e": loss_e,
-            "loss_er": loss_r + loss_e,
-        }
+    def _measure(self, stop: int, context: RuleContext, needed: int) -> dict[str, Any]:
+        if context.sample is None or stop >= len(self.labels):
+            return self.finds.measure(stop, needed)
+        extra = np.setdiff1d(context.sample.records, self.rows[:stop], assume_unique=True)
+        return self.finds.measure(stop, needed, self.labels[extra])
 
 
 def remarks(rule: Rule, context: RuleContext, fired: bool = True) -> str:

@@ -10,9 +10,8 @@ from screensim.simulator.config.schema import SimulateConfig
 from screensim.simulator.features.build import uses_corpus
 from screensim.simulator.stopping.calibrate import Order, Replayed
 from screensim.simulator.stopping.score import stored_progress
-from screensim.simulator.study.run.replays import stored_row
 from screensim.simulator.study.run.runner import Runner
-from screensim.simulator.study.store.parts import result_parts
+from screensim.simulator.study.store.parts import result_parts, stored_row
 from screensim.simulator.study.tables.problems import statuses
 from screensim.strategies.stopping.context import Provenance
 
@@ -29,6 +28,10 @@ def as_simulation(settings: Settings) -> Settings:
         raise ScreensimError(
             "These features would be trained on whichever reviews a study names, so a calibration "
             "would not carry over. Fix them with features.corpus or features.vectors."
+        )
+    if config.start.each_relevant or config.start.review or config.start.scores:
+        raise ScreensimError(
+            "calibrate takes no start.each_relevant, start.review or start.scores."
         )
     # Without these two, what follows the last relevant record is known without replaying it.
     until = "end" if config.false_alarm_rate or config.outliers else "last_relevant"

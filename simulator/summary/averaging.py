@@ -14,13 +14,30 @@ def plain(table: pd.DataFrame) -> pd.DataFrame:
     return table.astype(dict.fromkeys(table.select_dtypes("category"), object))
 
 
+def asked_seeds(table: pd.DataFrame) -> pd.Series:
+    """The seed that each row is compared on: blank for an order made elsewhere, which fits any.
+
+    The replays from each relevant record are together one seed, and only once all are there.
+    """
+    seeds = table["seed"].astype(float)
+    if "repeat" in table:
+        size = table.groupby(["review", "setup", "repeat"])["seed"].transform("size")
+        unshared = -1.0 - pd.factorize(table["setup"])[0]
+        seeds = seeds.mask(
+            size.notna(), table["repeat"].where(size == table["n_relevant"], unshared)
+        )
+    return seeds.mask(table["order_from"].notna()) if "order_from" in table else seeds
+
+
 def shared_seeds(table: pd.DataFrame, n_setups: int) -> pd.DataFrame:
     """The rows of the seeds that every setup has, for each review.
 
     A seed fixes the start and the folds, so setups differ on other seeds by luck as well.
     """
-    setups = table.groupby(["review", "seed"])["setup"].transform("nunique")
-    return table[setups == n_setups]
+    seeds = asked_seeds(table)
+    setups = table.groupby(["review", seeds])["setup"].transform("nunique")
+    table = table[seeds.isna() | (setups == table.loc[seeds.notna(), "setup"].nunique())]
+    return table[table.groupby("review")["setup"].transform("nunique") == n_setups]
 
 
 def strict_mean(table: pd.DataFrame, keys: Sequence[str], columns: Sequence[str]) -> pd.DataFrame:

@@ -3,11 +3,12 @@
 import numpy as np
 import pandas as pd
 
+from screensim import metrics
 from screensim.arrays import Floats, Ints
 from screensim.simulator.replay.curves import STEPS, grid
 from screensim.simulator.summary.averaging import in_group_order, strict_mean
 
-CURVES = ["recall", "yield", "burden", "utility"]
+CURVES = list(metrics.CURVES)  # The two recalls come first.
 BAND = ["recall_min", "recall_max"]
 
 
@@ -15,7 +16,7 @@ def review_curves(curves: pd.DataFrame, runs: pd.DataFrame) -> pd.DataFrame:
     """Each review's mean over seeds, with the recall of its lowest and highest seed."""
     rows_of = curves.groupby(["review", "setup"], observed=True, sort=False).indices
     seeds, screened = curves["seed"].to_numpy(), curves["n_screened"].to_numpy()
-    columns = [curves[name].to_numpy() for name in CURVES]
+    columns = [one.to_numpy() for _, one in curves.reindex(columns=CURVES).items()]
     jobs = runs.drop_duplicates(["review", "setup"])
     steps = np.arange(STEPS + 1)
     blocks = []
@@ -50,8 +51,8 @@ def _sample(seeds: Ints, screened: Ints, values: Floats, counts: Ints) -> Floats
     first, last = np.searchsorted(keys, offsets), np.searchsorted(keys, offsets + stride) - 1
     sampled = values[latest].astype(float)
     before, after = latest < first, offsets + counts > keys[last]
-    sampled[before | after, 1:] = np.nan
-    sampled[before, 0] = 0
+    sampled[before | after, 2:] = np.nan
+    sampled[before, :2] = 0
     return sampled
 
 

@@ -2,6 +2,8 @@
 
 import pandas as pd
 
+from screensim.simulator.summary.averaging import asked_seeds
+
 COLUMNS = ["review", "setup", "kind", "reason"]
 
 
@@ -13,9 +15,13 @@ def find_holes(
     explained = {(review, setup) for review, setup, _, _ in holes}
     for table in results:
         setups = sorted(table["setup"].unique())
-        for review, rows in table.groupby("review"):
-            seeds = {setup: set(own) for setup, own in rows.groupby("setup")["seed"]}
-            every, shared = set.union(*seeds.values()), set.intersection(*seeds.values())
+        for review, rows in table.assign(seed=asked_seeds(table)).groupby("review"):
+            every = set(rows.loc[rows["seed"] >= 0, "seed"])
+            seeds = {
+                setup: every & set(own) if own.notna().all() else every
+                for setup, own in rows.groupby("setup")["seed"]
+            }
+            shared = set.intersection(*seeds.values())
             for setup in (setup for setup in setups if (review, setup) not in explained):
                 if review in copies:
                     reason = f"Its records and labels are nearly those of {copies[review]}."

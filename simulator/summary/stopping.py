@@ -10,7 +10,7 @@ from screensim.simulator.summary.averaging import plain, strict_mean, with_overa
 RULE_KEYS = ["method", "setup", "rule", "target"]
 AVERAGED = [
     *("on_target", "recall", "cost", "overshoot", "loss_r", "loss_e", "loss_er"),
-    *("fired", "stopped_at", "n_records"),
+    *("recall_shown", "share_screened", "fired", "n_decisions", "n_records"),
 ]
 
 
@@ -39,10 +39,11 @@ def with_unscored_replays(stops: pd.DataFrame, runs: pd.DataFrame) -> pd.DataFra
 
 def summarise_stops(stops: pd.DataFrame) -> pd.DataFrame:
     """One row for each prevalence group (and all), setup, rule and target."""
-    replays = with_overall(plain(stops))
+    replays = with_overall(plain(stops.assign(n_decisions=stops["cost"] * stops["n_records"])))
+    averaged = [name for name in AVERAGED if name in replays]
     keys = ["group", *RULE_KEYS]
-    reviews = strict_mean(replays, [*keys, "review"], AVERAGED).reset_index()
-    table = strict_mean(reviews, keys, AVERAGED)
+    reviews = strict_mean(replays, [*keys, "review"], averaged).reset_index()
+    table = strict_mean(reviews, keys, averaged)
 
     blank = replays["cost"].isna()
     replays = replays.assign(
@@ -68,10 +69,10 @@ def summarise_stops(stops: pd.DataFrame) -> pd.DataFrame:
         reliability_low=low,
         reliability_high=high,
         worst_recall=table["worst_recall"].astype(float).where(table["n_blank"] == 0),
-        pooled_cost=table["stopped_at"] / table["n_records"],
+        pooled_cost=table["n_decisions"] / table["n_records"],
         note=table["note"].fillna(""),
     )
-    columns = """reliability reliability_low reliability_high recall worst_recall cost pooled_cost
-        overshoot loss_r loss_e loss_er fired n_reviews n_replays n_blank n_in_sample hindsight
-        note"""
-    return table[keys + columns.split()]
+    columns = """reliability reliability_low reliability_high recall worst_recall recall_shown cost
+        pooled_cost share_screened overshoot loss_r loss_e loss_er fired n_reviews n_replays
+        n_blank n_in_sample hindsight note"""
+    return table.filter(keys + columns.split())

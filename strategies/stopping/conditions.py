@@ -25,7 +25,7 @@ class Kind(IntEnum):
     RUN_BOUND = 4  # target, alpha
     LEAD = 5  # exponent, threshold
     RISK = 6  # target, threshold, the forecast's coefficients
-    PASSED = 7  # how many of the marked records
+    PASSED = 7  # how many of the marked records, 1 if only those included count
     # Those above stay true for as long as no relevant record arrives. Those below may not.
     BATCH_PRECISION = 8  # batch size, batches, precision
     KNEE = 9  # slope ratio, the found count up to which each lowers that ratio by one
@@ -70,7 +70,8 @@ def holds(
     if kind == Kind.PASSED:
         passed = 0
         for position in range(n):
-            passed += progress.order[position] >= 0 and marked[progress.order[position]]
+            record = progress.order[position]
+            passed += record >= 0 and marked[record] and progress.labels[position] >= values[1]
         return passed >= values[0]
     if kind == Kind.BATCH_PRECISION:
         size, batches = int(values[0]), int(values[1])

@@ -31,6 +31,7 @@ class Provenance:
     merged_rows: Ints | None = field(default=None, repr=False)  # The record of each file row.
     mistakes: bool = False
     false_alarms: bool = False
+    screeners: int = 1
     until: str = ""
     live_stop: bool = False
     in_progress: bool = False

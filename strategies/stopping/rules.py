@@ -24,7 +24,7 @@ class Ideal(Rule):
         if (relevant := context.relevant) is None:
             raise RuleDoesNotApply("it is hindsight, and needs every label")
         needed = self.n_needed(int(relevant.sum()))
-        return [[Condition(Kind.PASSED, (needed,), relevant)]]
+        return [[Condition(Kind.PASSED, (needed, 1), relevant)]]
 
 
 @dataclass(frozen=True, kw_only=True)

@@ -135,8 +135,7 @@ class SafePhase2(Prevalence):
         records = np.arange(n_records) if merged is None else merged
         if max(self.key_records, default=0) >= len(records):
             raise RuleDoesNotApply(f"key_records names a row past the file's {len(records)}")
-        marked = np.zeros(n_records, np.bool_)
-        marked[records[list(self.key_records)]] = True
+        marked = np.isin(np.arange(n_records), records[list(self.key_records)])
         effort = max(2 * self.estimate_relevant(context), self.min_share * n_records)
         keys = Condition(Kind.PASSED, (int(marked.sum()),), marked)
         return [[at_least(effort), keys, Condition(Kind.RUN, (self.k,))]]

@@ -118,7 +118,7 @@ def test_random_picks_come_at_their_rate(run, spy):
     assert np.mean(best) == pytest.approx(0.7, abs=0.08)
 
 
-def test_mistakes_reach_the_learner_but_not_the_recall(run, review, spy):
+def test_mistakes_reach_the_learner_but_not_the_recall_shown(run, review, spy):
     result = run(learner=spy, miss_rate=0.4, false_alarm_rate=0.1)
     said, truth = result.progress.labels, result.labels
     assert np.array_equal(said[:2], truth[:2])
@@ -126,7 +126,8 @@ def test_mistakes_reach_the_learner_but_not_the_recall(run, review, spy):
     assert said[truth == 0].mean() == pytest.approx(0.1, abs=0.05)
     assert np.array_equal(spy.fits[-1][0][result.order[:-1]], 2 * said[:-1] - 1)
     points = result.curve["n_screened"][1:]
-    assert np.allclose(result.curve["recall"][1:], truth.cumsum()[points - 1] / review.n_relevant)
+    shown = truth.cumsum()[points - 1] / review.n_relevant
+    assert np.allclose(result.curve["recall_shown"][1:], shown)
     assert run_metrics(result)["n_wrongly_excluded"] == (truth > said).sum()
 
 

@@ -93,15 +93,15 @@ def test_records_that_a_filter_keeps_out_count_as_missed(known_order):
     assert stops(early.score([Hypergeometric()], 330, n_skipped=400)) == [600]
 
 
-def test_rules_see_the_screeners_labels_and_recall_counts_the_true_ones(known_order):
+def test_rules_see_the_screeners_labels_and_recall_counts_those_included(known_order):
     order = known_order()
     given = order.labels.copy()
     given[139] = 0
     progress = stored_progress(order.rows, given, None, 1000, 0)
     rules = [Consecutive(), Ideal(), TargetSet()]
     rows = score_rules(rules, progress, 1000, order.by_row, 0, Provenance(mistakes=True))
-    assert stops(rows) == [160, 240, None]
-    assert rows[0]["n_found"] == 45
+    assert stops(rows) == [160, 330, None]
+    assert (rows[0]["n_found"], rows[0]["recall_shown"]) == (44, 45 / 49)
 
 
 def test_a_users_rule_cannot_reach_a_later_label(known_order):

@@ -97,9 +97,9 @@ def replayed(monkeypatch):
 
     calls, replay = [], replays.replay
 
-    def counted(review, views, protocol, seed, follow):
+    def counted(review, views, protocol, seed, *others):
         calls.append((review.name, seed))
-        return replay(review, views, protocol, seed, follow)
+        return replay(review, views, protocol, seed, *others)
 
     monkeypatch.setattr(replays, "replay", counted)
     return calls

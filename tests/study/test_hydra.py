@@ -224,8 +224,8 @@ SEARCH = ("-m", "hydra/sweeper=optuna", "hydra.sweeper.n_trials=5", "hydra.sweep
 
 @pytest.mark.parametrize(("objective", "best"), [("loss", "min"), ("wss_95", "max")])
 def test_optuna_tunes_a_method(workspace, optuna, monkeypatch, objective, best):
-    made, build_views = [], features.build_views
-    monkeypatch.setattr(features, "build_views", lambda *a: made.append(a) or build_views(*a))
+    made, build_views = [], features.informed_views
+    monkeypatch.setattr(features, "informed_views", lambda *a: made.append(a) or build_views(*a))
     space = ["learner.C=tag(log,interval(0.01,100))", "batch=1,20", f"objective={objective}"]
     printed = workspace.simulate(*SEARCH, *space, "repeats=2", "rules=[]")
     runs, trials = pd.read_csv("out/runs.csv"), pd.read_csv("out/trials.csv")

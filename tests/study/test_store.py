@@ -27,7 +27,7 @@ def test_new_rules_are_scored_without_a_replay_or_features(workspace, replayed, 
     workspace.simulate(*rules, out="whole")
     workspace.simulate("rules=[knee]", "miss_rate=0.1")
     replayed.clear()
-    monkeypatch.delattr(features, "build_views")
+    monkeypatch.delattr(features, "informed_views")
     workspace.simulate(*rules)
     assert not replayed
     workspace.assert_same("out", "whole")
@@ -43,8 +43,8 @@ def test_a_rule_that_reads_the_model_replays_once(workspace, replayed):
 
 
 def test_features_are_made_once_for_a_review(workspace, monkeypatch):
-    made, build_views = [], features.build_views
-    monkeypatch.setattr(features, "build_views", lambda *a: made.append(a[1]) or build_views(*a))
+    made, build_views = [], features.informed_views
+    monkeypatch.setattr(features, "informed_views", lambda *a: made.append(a[1]) or build_views(*a))
     workspace.simulate("-m", "batch=1,2", "learner.C=1,2")
     assert [review.name for review in made] == ["a", "b", "c"]
 
@@ -58,9 +58,11 @@ def test_a_changed_file_is_refused_and_its_results_are_kept(workspace):
 
 
 def test_the_corpus_is_fixed_when_the_study_is_created(workspace, monkeypatch):
-    corpora, build_views = [], features.build_views
+    corpora, build_views = [], features.informed_views
     workspace.simulate("review=reviews/a.csv,reviews/b.csv")
-    monkeypatch.setattr(features, "build_views", lambda *a: corpora.append(a[2]) or build_views(*a))
+    monkeypatch.setattr(
+        features, "informed_views", lambda *a: corpora.append(a[3]) or build_views(*a)
+    )
     workspace.simulate("review=reviews/c.csv")
     assert [Path(source).name for source in corpora[0].reviews] == ["a.csv", "b.csv"]
 

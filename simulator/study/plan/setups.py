@@ -3,9 +3,10 @@
 import os
 import sys
 from collections.abc import Iterator, Mapping
-from dataclasses import dataclass, fields
+from dataclasses import dataclass, fields, replace
 from functools import cache
 from importlib.metadata import version
+from pathlib import Path
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -21,6 +22,7 @@ from screensim.simulator.features.sample import sample_views
 from screensim.simulator.replay.protocol import Protocol
 from screensim.simulator.review import Review
 from screensim.simulator.stopping.score import at_targets, check_rules, reads_model
+from screensim.simulator.study.plan.designs import build_switch, earlier_review, shown_switch
 from screensim.simulator.study.plan.fingerprint import fingerprint
 from screensim.simulator.study.store.parts import SetupRecord
 from screensim.strategies.learners.adapter import Balanced, as_learner
@@ -54,7 +56,10 @@ class Setup:
     protocol: Protocol  # Cross-validation uses only its learner.
     rules: dict[str, Rule]  # By id.
     seeds: tuple[int, ...]
-    plugins: frozenset[str]  # The groups, and "rules", that hold a user's code.
+    plugins: frozenset[str]  # The groups, "rules" and "switch" that hold a user's code.
+    second_features_key: str = ""  # Of `switch.method`.
+    review: Review | None = None  # Once it is checked: the records that count under this setup.
+    per_replay: bool = False  # Whether `seeds` has one for each replay of `start.each_relevant`.
 
     @property
     def id(self) -> str:
@@ -77,6 +82,11 @@ def versions() -> dict[str, str]:
     return {"python": sys.version.split()[0]} | {name: version(name) for name in _LIBRARIES}
 
 
+def release() -> str:
+    """A patch changes no method."""
+    return ".".join([*versions()["screensim"].split(".")[:2], "0"])
+
+
 def make_setup(kind: str, settings: Settings, corpus: Corpus, origins: dict[str, str]) -> Setup:
     """Raises if a setting is impossible.
 
@@ -93,46 +103,68 @@ def make_setup(kind: str, settings: Settings, corpus: Corpus, origins: dict[str,
         for field in fields(Protocol)
         if hasattr(config, field.name) and field.name not in GROUPS
     }
-    rules = [build(f"rules.{key}", node) for key, node in getattr(config, "rules", {}).items()]
-    rules = at_targets(rules, getattr(config, "targets", []))
-    rules = check_rules(rules if built.get("stop") is None else [*rules, built["stop"]])
+    rules = build_rules(config, built.get("stop"))
+    switch, earlier = build_switch(settings), earlier_review(config)
+    if switch:
+        check_learner(switch.learner, switch.features)
+    if "start" in keys:
+        # An earlier review is known by what it holds, wherever its file is.
+        start = replace(config.start.settled(), review=earlier and earlier.data_hash)
+        keys |= {"start": start, "switch": switch}
 
-    features_key = identity_of(built["features"]).id()
-    if features_key not in origins:
-        origins[features_key] = describe_features(built["features"], corpus)
+    def key_of(extractor: Any) -> str:
+        key = identity_of(extractor).id()
+        key += digest([start.review, start.scores]) if "start" in keys else ""
+        if key not in origins:
+            origins[key] = describe_features(extractor, corpus)
+        return key
+
+    features_key, second_key = key_of(built["features"]), key_of(switch.features) if switch else ""
+    origin = "; ".join(filter(None, map(origins.get, dict.fromkeys([features_key, second_key]))))
     plain = {group: _plain(built[group], getattr(config, group)) for group in groups}
     plain |= {key: _plain_value(parameters(value) or value) for key, value in keys.items()}
     plain["balance"] = config.balance
-    release = ".".join([*versions()["screensim"].split(".")[:2], "0"])  # A patch changes no method.
+    if "start" in keys:
+        plain["start"]["review"] = earlier and Path(config.start.review).name
+        plain["switch"] = shown_switch(settings, switch)
     # A plug-in may keep its parameters where its description does not show them.
     hidden = [
         {key: plain[group][key] for key in plain[group].keys() - {"_target_", *parameters(one)}}
         for group, one in built.items()
     ]
     built["learner"] = learner
-    identity = identity_of([built, hidden, keys, kind, origins[features_key], release])
+    identity = identity_of([built, hidden, keys, kind, origin, release()])
     record = SetupRecord(
         id=identity.id(),
         command=kind,
         names=settings.names,
         config=plain,
         changed=list(settings.changed),
-        features=origins[features_key],
-        screensim=release,
+        features=origin,
+        screensim=release(),
         fingerprint=digest([identity.fingerprint, *map(versions().get, _BEHIND_FEATURES)]),
         has_plugins=bool(identity.fingerprint),
     )
-    plugins = frozenset(key for key, one in (built | {"rules": rules}).items() if _plugins(one))
+    parts = built | {"rules": rules, "switch": switch}
+    plugins = frozenset(key for key, one in parts.items() if _plugins(one))
+    watch_model = reads_model([*rules, switch and switch.rule])
     return Setup(
         record,
         identity,
         built.pop("features"),
         features_key,
-        Protocol(**built, **keys, watch_model=reads_model(rules)),
+        Protocol(**built, **keys, earlier=earlier, watch_model=watch_model),
         {identity_of(rule).id(): rule for rule in rules},
         tuple(range(config.seed, config.seed + config.repeats)),
         plugins,
+        second_key,
     )
+
+
+def build_rules(config: Any, live: Any = None) -> list[Rule]:
+    rules = [build(f"rules.{key}", node) for key, node in getattr(config, "rules", {}).items()]
+    rules = at_targets(rules, getattr(config, "targets", []))
+    return check_rules(rules if live is None else [*rules, live])
 
 
 def identity_of(strategies: Any) -> Identity:

@@ -1,11 +1,13 @@
 """A job's features. While a sweeper searches, a process keeps them from one trial to the next."""
 
 from collections import defaultdict
+from typing import Any
 
 import pyarrow as pa
 
-from screensim.simulator.features.build import build_views, matrix_digest
+from screensim.simulator.features.build import matrix_digest
 from screensim.simulator.machine import memory_a_core
+from screensim.simulator.replay.knowledge import informed_views
 from screensim.simulator.review import Review
 from screensim.simulator.study.plan.plan import Job, Plan
 from screensim.simulator.study.plan.setups import Setup
@@ -29,14 +31,22 @@ def review_for(plan: Plan, job: Job) -> Review:
 
 def views_for(plan: Plan, store: JobStore, setups: list[Setup]) -> FeatureViews:
     """The matrices that these setups share."""
-    key, kept = setups[0].features_key, _views[store.record["id"]] if plan.keep_features else {}
-    views = kept.get(key) or build_views(setups[0].extractor, store.review, plan.corpus)
-    used = sum(_size(one) for sets in _views.values() for one in sets.values())
-    if len(kept) < _SETS_A_REVIEW and used + _size(views) < memory_a_core() / 2:
-        kept[key] = views
+    views = kept_views(plan, store, setups[0], setups[0].extractor, setups[0].features_key)
     for setup in setups:
         if lacks_digest(store, setup):
             store.save_table("features", setup, pa.table({"digest": [matrix_digest(views)]}))
+    return views
+
+
+def kept_views(plan: Plan, store: JobStore, setup: Setup, extractor: Any, key: str) -> FeatureViews:
+    review, kept = (
+        setup.review or store.review,
+        _views[store.record["id"]] if plan.keep_features else {},
+    )
+    views = kept.get(key) or informed_views(extractor, review, setup.protocol, plan.corpus)
+    used = sum(_size(one) for sets in _views.values() for one in sets.values())
+    if len(kept) < _SETS_A_REVIEW and used + _size(views) < memory_a_core() / 2:
+        kept[key] = views
     return views
 
 

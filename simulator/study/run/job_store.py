@@ -32,6 +32,7 @@ class JobStore:
         self.problems: dict[str, Problem] = {}  # By setup.
         self._stored: dict[str, list[Part[ResultHeader]]] = {}
         self._unsaved: dict[str, tuple[Setup, dict[str, list[dict[str, Any]]]]] = {}
+        self._chosen: dict[str, str] = {}  # By setup.
         self._saved_at = time.monotonic()
         self._lock = threading.Lock()
         self._has_marks = bool(store.read(self.record["id"], kind="review"))
@@ -110,8 +111,10 @@ class JobStore:
                 self.problems.setdefault(setup.id, as_problem(error))
 
     def _columns(self, setup: Setup) -> str:
-        chosen, merged = chosen_records(self.review, setup.protocol), self.review.merged_rows
-        return digest([rows.tolist() for rows in (*chosen, merged) if rows is not None])
+        if setup.id not in self._chosen:
+            chosen = [*chosen_records(self.review, setup.protocol), self.review.merged_rows]
+            self._chosen[setup.id] = digest([rows.tolist() for rows in chosen if rows is not None])
+        return self._chosen[setup.id]
 
     def _changed(self, then: ReviewRecord) -> ScreensimError:
         moved = f" as {then['source']}" * (then["path"] != self.record["path"])

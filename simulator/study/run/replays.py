@@ -1,6 +1,7 @@
 """The work of `simulate` on one review: the replays, stops and stragglers that are missing."""
 
-from collections.abc import Callable, Iterator
+import math
+from collections.abc import Callable
 from dataclasses import replace
 from functools import partial
 from typing import Any
@@ -9,19 +10,21 @@ import numpy as np
 import pyarrow as pa
 
 from screensim.arrays import Ints32
+from screensim.simulator.replay.knowledge import new_records, own_views
 from screensim.simulator.replay.metrics import run_metrics
-from screensim.simulator.replay.rules import start_rule
+from screensim.simulator.replay.rules import start_rule, start_switch
 from screensim.simulator.replay.run import Replay, replay
-from screensim.simulator.replay.start import check_review
+from screensim.simulator.replay.start import check_review, replay_seeds
 from screensim.simulator.replay.stragglers import straggler_table
 from screensim.simulator.review import Review
 from screensim.simulator.stopping.provenance import provenance_of
 from screensim.simulator.stopping.score import score_rules, stored_progress
 from screensim.simulator.study.plan.plan import Plan
 from screensim.simulator.study.plan.setups import Setup, by_features
-from screensim.simulator.study.run.features import lacks_digest, views_for
+from screensim.simulator.study.run.features import kept_views, lacks_digest, views_for
 from screensim.simulator.study.run.job_store import JobStore
 from screensim.simulator.study.run.threads import Threads
+from screensim.simulator.study.store.parts import stored_row
 from screensim.strategies.space import FeatureViews
 
 Row = dict[str, Any]
@@ -29,12 +32,14 @@ Row = dict[str, Any]
 
 def check(review: Review, setup: Setup) -> Setup:
     """The setup as it applies to this review. Raises if it does not."""
-    check_review(review, setup.protocol)
-    provenance = provenance_of(
-        setup.record["names"]["method"], setup.extractor, setup.protocol, review
-    )
-    start_rule(setup.protocol.stop, review.labels, 0, 0, provenance)
-    return replace(setup, protocol=replace(setup.protocol, provenance=provenance))
+    protocol, review = setup.protocol, new_records(review, setup.protocol.earlier)
+    check_review(review, protocol)
+    provenance = provenance_of(setup.record["names"]["method"], setup.extractor, protocol, review)
+    start_rule(protocol.stop, review.labels, 0, 0, provenance)
+    start_switch(protocol.switch, review.labels, 0, 0, provenance)
+    seeds = setup.seeds if setup.per_replay else replay_seeds(review, protocol.start, setup.seeds)
+    protocol = replace(protocol, provenance=provenance)
+    return replace(setup, protocol=protocol, review=review, seeds=seeds, per_replay=True)
 
 
 def work(plan: Plan, store: JobStore, setups: list[Setup], threads: Threads) -> None:
@@ -42,54 +47,81 @@ def work(plan: Plan, store: JobStore, setups: list[Setup], threads: Threads) -> 
         with store.attempt(*sharing):
             _work_on_features(plan, store, sharing, threads)
     for setup in setups:
-        if store.stored(setup, "replays") and not store.stored(setup, "titles"):
-            store.save_table("titles", setup, _relevant_titles(store.review))
+        keep_titles(store, setup)
 
 
-def _relevant_titles(review: Review) -> pa.Table:
-    relevant = np.flatnonzero(review.labels == 1)
-    return pa.table(
-        {"record": review.rows[relevant], "title": [review.titles[i] for i in relevant]}
-    )
+def keep_titles(store: JobStore, setup: Setup) -> None:
+    """Those of the relevant records, for discovery.csv."""
+    if store.stored(setup, "replays") and not store.stored(setup, "titles"):
+        review = setup.review or store.review
+        relevant = np.flatnonzero(review.labels == 1)
+        columns = {"record": review.rows[relevant], "title": [review.titles[i] for i in relevant]}
+        store.save_table("titles", setup, pa.table(columns))
 
 
 def _work_on_features(plan: Plan, store: JobStore, setups: list[Setup], threads: Threads) -> None:
-    missing = [(setup, seed) for setup in setups for seed in _rescore(store, setup)]
+    review = setups[0].review or store.review
+    missing = [(setup, seed) for setup in setups for seed in rescore(store, setup)]
     store.save()
-    threads.advance(sum(len(setup.seeds) for setup in setups) - len(missing))
+    asked = sum(len(setup.seeds) * _share(review, setup) for setup in setups)
+    threads.advance(asked - sum(_share(review, setup) for setup, _ in missing))
     if not missing and not any(
         lacks_digest(store, setup) or (plan.stragglers and _lacks_stragglers(store, setup))
         for setup in setups
     ):
         return
     views = views_for(plan, store, setups)
+    by_key = {setups[0].features_key: views}
+    for setup in {setup.id: setup for setup, _ in missing}.values():
+        if (switch := setup.protocol.switch) and (key := setup.second_features_key) not in by_key:
+            with store.attempt(setup):
+                by_key[key] = kept_views(plan, store, setup, switch.features, key)
 
-    def units(plugins: bool) -> Iterator[Callable[[], None]]:
-        for setup, seed in missing:
-            if setup.interpreted == plugins:
-                yield partial(_replay, store, views, setup, seed, threads)
+    def one_replay(setup: Setup, seed: int) -> None:
+        share, second = _share(review, setup), by_key.get(setup.second_features_key)
 
-    threads.share_out(units(plugins=False))
-    for unit in units(plugins=True):  # One at a time, as a user's object may not be thread-safe.
-        unit()
+        def follow(done: Callable[[], float]) -> None:
+            threads.follow(lambda: share * done())
+
+        if setup.id not in store.problems:
+            with store.attempt(setup):
+                result = replay(review, views, setup.protocol, seed, follow, second)
+                add_replay(store, setup, result, _design_columns(review, result, setup))
+        threads.advance(share)
+
+    threads.share_out(partial(one_replay, *one) for one in missing if not one[0].interpreted)
+    for setup, seed in missing:
+        if setup.interpreted:  # One at a time, as a user's object may not be thread-safe.
+            one_replay(setup, seed)
     store.save()
     if plan.stragglers:
         store.refresh()  # Other jobs may have added seeds.
+        views = own_views(views, review)
         for setup in setups:
             with store.attempt(setup):
-                _find_stragglers(store, views, setup)
+                _find_stragglers(store, review, views, setup)
 
 
-def _replay(
-    store: JobStore, views: FeatureViews, setup: Setup, seed: int, threads: Threads
-) -> None:
-    if setup.id not in store.problems:
-        with store.attempt(setup):
-            result = replay(store.review, views, setup.protocol, seed, threads.follow)
-            row = _as_row(store.review, result, setup)
-            store.add(setup, replays=[row])
-            store.add(setup, stops=_score(store.review, setup, setup.rules, row))
-    threads.advance(1)
+def _share(review: Review, setup: Setup) -> float:
+    """How much of a seed that was asked for one replay is."""
+    return 1 / review.n_relevant if setup.protocol.start.each_relevant else 1
+
+
+def _design_columns(review: Review, result: Replay, setup: Setup) -> Row:
+    row: Row = {}
+    if setup.protocol.start.each_relevant:
+        row["repeat"] = result.seed // review.n_relevant
+        row["start_record"] = int(review.rows[result.order[0]])
+    if setup.protocol.switch:
+        row["switched_at"] = math.nan if result.switched_at is None else float(result.switched_at)
+    return row
+
+
+def add_replay(store: JobStore, setup: Setup, result: Replay, columns: Row) -> None:
+    review = setup.review or store.review
+    row = _as_row(review, result, setup) | columns
+    store.add(setup, replays=[row])
+    store.add(setup, stops=_score(review, setup, setup.rules, row))
 
 
 def _as_row(review: Review, result: Replay, setup: Setup) -> Row:
@@ -110,7 +142,7 @@ def _as_row(review: Review, result: Replay, setup: Setup) -> Row:
     }
     return (
         {"seed": result.seed}
-        | run_metrics(result)
+        | run_metrics(result, setup.protocol.screeners)
         | {f"replay.{name}": value for name, value in detail.items()}
         | {f"curve.{name}": values for name, values in result.curve.items()}
     )
@@ -133,7 +165,7 @@ def _score(review: Review, setup: Setup, rules: dict[str, Any], row: Row) -> lis
     return [{"seed": seed, "rule_id": key, **stop} for key, stop in zip(rules, stops, strict=True)]
 
 
-def _rescore(store: JobStore, setup: Setup) -> list[int]:
+def rescore(store: JobStore, setup: Setup) -> list[int]:
     """Score new rules on the stored orders, and give the seeds that still need a replay."""
     scored = {
         pair
@@ -151,7 +183,7 @@ def _rescore(store: JobStore, setup: Setup) -> list[int]:
                 missing.append(seed)  # A rule reads the model, which this replay did not record.
             else:
                 with store.attempt(setup):
-                    store.add(setup, stops=_score(store.review, setup, rules, row))
+                    store.add(setup, stops=_score(setup.review or store.review, setup, rules, row))
     return missing
 
 
@@ -162,17 +194,9 @@ def _stored_replays(store: JobStore, setup: Setup) -> dict[int, tuple[pa.Table, 
     return {s: (table, row) for table in tables for row, s in enumerate(table["seed"].to_pylist())}
 
 
-def stored_row(table: pa.Table, index: int) -> Row:
-    return {name: _value(table[name][index]) for name in table.column_names}
-
-
 def _records(review: Review, rows: Ints32) -> Ints32:
     """A stored order holds the file's rows."""
     return rows if review.merged_rows is None else review.merged_rows[rows].astype(np.int32)
-
-
-def _value(cell: pa.Scalar) -> Any:
-    return cell.values.to_numpy() if isinstance(cell, pa.ListScalar) else cell.as_py()
 
 
 def _lacks_stragglers(store: JobStore, setup: Setup) -> bool:
@@ -181,11 +205,11 @@ def _lacks_stragglers(store: JobStore, setup: Setup) -> bool:
     return bool(seeds) and seeds not in done
 
 
-def _find_stragglers(store: JobStore, views: FeatureViews, setup: Setup) -> None:
+def _find_stragglers(store: JobStore, review: Review, views: FeatureViews, setup: Setup) -> None:
     if _lacks_stragglers(store, setup):
         stored = dict(sorted(_stored_replays(store, setup).items()))
-        rows = [_value(table["replay.order"][index]) for table, index in stored.values()]
-        orders = [_records(store.review, one) for one in rows]
-        frame = straggler_table(store.review, views, orders)
+        rows = [table["replay.order"][index].values.to_numpy() for table, index in stored.values()]
+        orders = [_records(review, one) for one in rows]
+        frame = straggler_table(review, views, orders)
         table = pa.Table.from_pandas(frame, preserve_index=False)
         store.save_table("stragglers", setup, table, seeds=list(stored))

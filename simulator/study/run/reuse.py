@@ -122,7 +122,7 @@ class _Check:
                 )
                 seeds = tuple(part.table["seed"].to_pylist()[:repeats])
                 if (seeds or setup.outside_features) and (job := self._job_for(part)):
-                    work.append(replace(job, setups=[replace(setup, seeds=seeds)]))
+                    work.append(replace(job, setups=[replace(setup, seeds=seeds, per_replay=True)]))
         return self._repeat(work, [])
 
     def rules(self, ids: Ids) -> Verdicts:

@@ -9,7 +9,7 @@ from queue import Empty, SimpleQueue
 class Threads:
     def __init__(self, cores: int) -> None:
         self.cores = cores  # Grows when other reviews finish.
-        self._finished = 0
+        self._finished = 0.0
         self._begun: dict[int, Callable[[], float]] = {}  # By thread.
         self._lock = threading.Lock()
 
@@ -18,7 +18,7 @@ class Threads:
         with self._lock:
             self._begun[threading.get_ident()] = share_done
 
-    def advance(self, count: int) -> None:
+    def advance(self, count: float) -> None:
         with self._lock:
             self._begun.pop(threading.get_ident(), None)
             self._finished += count

@@ -8,7 +8,7 @@ from pathlib import Path
 from screensim.simulator.machine import most_processes
 from screensim.simulator.reading.sources import split_source
 from screensim.simulator.study.plan.plan import Job, Plan
-from screensim.simulator.study.plan.setups import by_features
+from screensim.simulator.study.plan.setups import Setup, by_features
 from screensim.simulator.study.run.features import forget_features
 from screensim.simulator.study.run.job import fail_job, run_job
 from screensim.simulator.study.run.job_store import review_id
@@ -127,7 +127,12 @@ def weight(job: Job) -> float:
     else:
         files = [Path(job.source), *Path(job.source).glob("*")]
         size = sum(f.stat().st_size * (3 if f.suffix == ".gz" else 1) for f in files if f.exists())
-    return size * (15 + sum(len(s.seeds) * (100 if s.interpreted else 1) for s in job.setups))
+    return size * (15 + sum(map(_replays_worth, job.setups)))
+
+
+def _replays_worth(setup: Setup) -> int:
+    starts = 50 if setup.protocol.start.each_relevant else 1
+    return len(setup.seeds) * starts * (100 if setup.interpreted else 1)
 
 
 def _given(store: Store, job: Job) -> list[Part]:

@@ -113,6 +113,20 @@ def result_parts(parts: Iterable[Part], *kinds: str) -> list[Part[ResultHeader]]
     return [part for part in parts if part.kind in (kinds or RESULT_KINDS)]
 
 
+def stored_row(table: pa.Table, index: int) -> dict[str, Any]:
+    cells = {name: table[name][index] for name in table.column_names}
+    return {
+        name: cell.values.to_numpy() if isinstance(cell, pa.ListScalar) else cell.as_py()
+        for name, cell in cells.items()
+    }
+
+
+def replays_a_seed(part: Part[ResultHeader]) -> int:
+    """How many of the seeds in a table of results belong to each seed that was asked for."""
+    each = part.header["setup"]["config"].get("start", {}).get("each_relevant")
+    return int(part.table["n_relevant"][0].as_py()) if each else 1
+
+
 def plans_in(parts: Iterable[Part]) -> list[PlanHeader]:
     return _oldest_first(parts, "plan")
 

@@ -7,7 +7,13 @@ from screensim.errors import ScreensimError
 from screensim.metrics import CROSSVAL, REPLAY
 from screensim.simulator.study.plan.plan import Plan
 from screensim.simulator.study.plan.setups import Identity
-from screensim.simulator.study.store.parts import PLANS, Part, outcomes_in, result_parts
+from screensim.simulator.study.store.parts import (
+    PLANS,
+    Part,
+    outcomes_in,
+    replays_a_seed,
+    result_parts,
+)
 from screensim.simulator.study.store.store import Store
 from screensim.simulator.study.tables.results import Results
 from screensim.simulator.summary import scores
@@ -53,6 +59,5 @@ def objective_value(plan: Plan, identity: Identity, store: Store, objective: str
 def _only(part: Part, seeds: set[int]) -> Part:
     if "seed" not in part.table.column_names:
         return part
-    return replace(
-        part, table=part.table.filter([s in seeds for s in part.table["seed"].to_pylist()])
-    )
+    asked = part.table["seed"].to_numpy() // replays_a_seed(part)
+    return replace(part, table=part.table.filter([seed in seeds for seed in asked]))

@@ -1,6 +1,6 @@
 """What a study was asked for and does not hold, and why."""
 
-from collections import defaultdict
+from collections import Counter, defaultdict
 from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
@@ -10,6 +10,7 @@ from screensim.simulator.study.store.parts import (
     ReviewRecord,
     outcomes_in,
     plans_in,
+    replays_a_seed,
     result_parts,
 )
 
@@ -74,13 +75,17 @@ def standing_problems(parts: Sequence[Part], statuses: Sequence[Status]) -> list
 
 def _seeds_done(parts: Sequence[Part]) -> dict[tuple[str, str, str], set[int]]:
     """By review (its id, and its file), setup, and rule or "" for the replay or repeat itself."""
-    done = defaultdict(set)
+    stored = defaultdict(set)
     for part in result_parts(parts, "replays", "folds", "stops"):
         seeds = part.table["seed"].unique().to_pylist()
         rules = part.table["rule_id"].unique().to_pylist() if part.kind == "stops" else [""]
         for key in (part.folder, _file(part.header["review"])):
             for rule in rules:
-                done[key, part.owner, rule].update(seeds)
+                stored[key, part.owner, rule, replays_a_seed(part)].update(seeds)
+    done: dict[tuple[str, str, str], set[int]] = defaultdict(set)
+    for (key, setup, rule, width), own in stored.items():
+        counts = Counter(seed // width for seed in own)
+        done[key, setup, rule] |= {seed for seed, count in counts.items() if count == width}
     return done
 
 

@@ -16,6 +16,7 @@ from screensim.errors import ScreensimError
 from screensim.simulator.review import GROUP_CUTS, prevalence_group
 from screensim.simulator.study.store.copies import originals
 from screensim.simulator.study.store.merging import merged
+from screensim.simulator.study.store.migration import with_stops_remeasured
 from screensim.simulator.study.store.parts import (
     Part,
     ResultHeader,
@@ -42,7 +43,7 @@ def load_results(*folders: str | os.PathLike[str]) -> "Results":
     damaged = []
     for folder in (Path(folder).expanduser() for folder in folders):
         store = FolderStore(folder)
-        found = store.read()
+        found = with_stops_remeasured(store.read())
         if not (found or store.damaged):
             raise ScreensimError(f"{folder} holds no study: there are no results in its store/.")
         parts = merged(parts, found)
@@ -332,7 +333,10 @@ class Results:
 
     def _keys(self, parts: Sequence[Part], owner: Any) -> dict[str, Any]:
         rows = [self._review_keys[part.folder] | self._setup_keys[part.owner] for part in parts]
-        return {name: pd.Series([row[name] for row in rows]).array.take(owner) for name in rows[0]}
+        names = dict.fromkeys([*max(rows, key=len), *(name for row in rows for name in row)])
+        return {
+            name: pd.Series([row.get(name) for row in rows]).array.take(owner) for name in names
+        }
 
 
 def _frame(keys: dict[str, Any], table: pa.Table) -> pd.DataFrame:
