@@ -7,6 +7,7 @@ from screensim import metrics
 from screensim.arrays import Floats, Ints
 from screensim.simulator.replay.curves import STEPS, grid
 from screensim.simulator.summary.averaging import in_group_order, strict_mean
+from screensim.simulator.summary.intervals import interval, margins
 
 CURVES = list(metrics.CURVES)  # The two recalls come first.
 BAND = ["recall_min", "recall_max"]
@@ -61,4 +62,6 @@ def group_curves(by_review: pd.DataFrame) -> pd.DataFrame:
     keys = ["group", "method", "setup", "share_screened"]
     table = strict_mean(by_review, keys, CURVES + BAND)
     table["n_reviews"] = by_review.groupby(keys, sort=False).size()
+    for name, margin in margins(by_review, keys, CURVES).items():
+        table = table.assign(**interval(table[name], margin, pd.Index([name])))
     return in_group_order(table.reset_index())

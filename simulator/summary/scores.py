@@ -4,6 +4,7 @@ import pandas as pd
 
 from screensim.metrics import REPLAY, STOPPING_COST
 from screensim.simulator.summary.averaging import strict_mean
+from screensim.simulator.summary.intervals import interval, margins
 
 KEYS = ["review", "group", "method", "setup"]
 DEVIATIONS = ["auc", "auprc"]
@@ -39,6 +40,8 @@ def method_summary(scores: pd.DataFrame) -> pd.DataFrame:
     keys = ["group", "method", "setup", "metric"]
     values = scores.groupby(keys, sort=False)["value"]
     table = strict_mean(scores, keys, ["value"]).rename(columns={"value": "mean"})
+    margin = margins(scores, keys, ["value"])["value"]
+    table = table.assign(**interval(table["mean"], margin, table.index.get_level_values("metric")))
     return table.assign(
         n_reviews=values.size(), n_blank=values.size() - values.count()
     ).reset_index()

@@ -6,6 +6,7 @@ from scipy.special import betaincinv
 
 from screensim.arrays import Floats
 from screensim.simulator.summary.averaging import plain, strict_mean, with_overall
+from screensim.simulator.summary.intervals import interval, margins
 
 RULE_KEYS = ["method", "setup", "rule", "target"]
 AVERAGED = [
@@ -44,6 +45,8 @@ def summarise_stops(stops: pd.DataFrame) -> pd.DataFrame:
     keys = ["group", *RULE_KEYS]
     reviews = strict_mean(replays, [*keys, "review"], averaged).reset_index()
     table = strict_mean(reviews, keys, averaged)
+    for name, margin in margins(reviews, keys, ["recall", "cost"]).items():
+        table = table.assign(**interval(table[name], margin, pd.Index([name])))
 
     blank = replays["cost"].isna()
     replays = replays.assign(
@@ -74,5 +77,5 @@ def summarise_stops(stops: pd.DataFrame) -> pd.DataFrame:
     )
     columns = """reliability reliability_low reliability_high recall worst_recall recall_shown cost
         pooled_cost share_screened overshoot loss_r loss_e loss_er fired n_reviews n_replays
-        n_blank n_in_sample hindsight note"""
+        n_blank n_in_sample hindsight note recall_low recall_high cost_low cost_high"""
     return table.filter(keys + columns.split())

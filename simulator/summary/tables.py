@@ -26,6 +26,7 @@ def summarise(tables: Mapping[str, pd.DataFrame]) -> dict[str, pd.DataFrame]:
     if "runs" in given:
         results.append(_by_setup(given["runs"]))
         runs, compared = _choose_rows(results[-1], copies)
+        derived["compared_replays"] = compared.rows(runs)[["review", "setup", "seed"]]
         replay_scores = [scores.replay_scores(runs)]
         if "curves" in given:
             curves = given["curves"]

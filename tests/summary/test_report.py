@@ -175,5 +175,5 @@ def test_the_manual_covers_every_figure_and_derived_column(study, make_tables):
     documented = set(re.findall(r"`(\w+)(?:\.csv|\.parquet)?`", manual))
     derived = summarise(make_tables(["a", "b"]))
     names = {*FIGURES, *derived, *glossary.REPLAY_METRICS, *glossary.CROSSVAL_METRICS}
-    names |= {column for table in derived.values() for column in table}
+    names |= {re.sub("_(low|high)$", "", column) for table in derived.values() for column in table}
     assert names - documented == set()

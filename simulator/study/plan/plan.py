@@ -23,7 +23,7 @@ from screensim.simulator.reading.sources import (
     split_source,
 )
 from screensim.simulator.review import Review
-from screensim.simulator.study.plan.setups import Identity, Setup, make_setup, versions
+from screensim.simulator.study.plan.setups import Identity, Setup, make_setup, rule_record, versions
 from screensim.simulator.study.store.outputs import is_output
 from screensim.simulator.study.store.parts import PLANS, Part, PlanHeader, ReviewRecord
 from screensim.simulator.study.store.store import Store
@@ -107,6 +107,9 @@ def plan_part(plan: Plan, typed: str, group_cuts: list[float]) -> Part[PlanHeade
         },
         "setups": [setup.record for setup in setups.values()],
         "rules": {key: list(setup.rules) for key, setup in setups.items()},
+        "rule_settings": {
+            key: rule_record(rule) for one in setups.values() for key, rule in one.rules.items()
+        },
         "jobs": [
             {
                 "name": job.name,

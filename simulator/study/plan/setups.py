@@ -24,7 +24,7 @@ from screensim.simulator.review import Review
 from screensim.simulator.stopping.score import at_targets, check_rules, reads_model
 from screensim.simulator.study.plan.designs import build_switch, earlier_review, shown_switch
 from screensim.simulator.study.plan.fingerprint import fingerprint
-from screensim.simulator.study.store.parts import SetupRecord
+from screensim.simulator.study.store.parts import RuleRecord, SetupRecord
 from screensim.strategies.learners.adapter import Balanced, as_learner
 from screensim.strategies.plugins import is_built_in
 from screensim.strategies.stopping.base import Rule
@@ -165,6 +165,10 @@ def build_rules(config: Any, live: Any = None) -> list[Rule]:
     rules = [build(f"rules.{key}", node) for key, node in getattr(config, "rules", {}).items()]
     rules = at_targets(rules, getattr(config, "targets", []))
     return check_rules(rules if live is None else [*rules, live])
+
+
+def rule_record(rule: Rule) -> RuleRecord:
+    return RuleRecord(label=rule.label, config=_plain(rule, None))
 
 
 def identity_of(strategies: Any) -> Identity:

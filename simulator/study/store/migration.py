@@ -26,7 +26,7 @@ _OUTPUTS = [
 def from_format_1(kind: str, about: dict[str, Any], table: pa.Table) -> Part:
     if kind == "request":
         setups = [_setup(setup) for setup in about["setups"]]
-        return Part("plan", PLANS, about["id"], about | {"setups": setups})
+        return Part("plan", PLANS, about["id"], about | {"setups": setups, "rule_settings": {}})
     # A review's id held its name too.
     review = about["review"] and about["review"] | {"id": about["review"]["data_hash"][:16]}
     header = about | {"review": review and {"titles_hash": ""} | review}

@@ -40,6 +40,11 @@ class SetupRecord(TypedDict):
     has_plugins: bool
 
 
+class RuleRecord(TypedDict):
+    label: str
+    config: dict[str, Any]  # Its class and parameters.
+
+
 class ResultHeader(TypedDict):
     review: ReviewRecord
     setup: SetupRecord
@@ -70,6 +75,7 @@ class PlanHeader(TypedDict):
     corpus: CorpusRecord
     setups: list[SetupRecord]
     rules: dict[str, list[str]]  # By setup.
+    rule_settings: dict[str, RuleRecord]  # By id. Format 1 kept none.
     jobs: list[JobRecord]
 
 

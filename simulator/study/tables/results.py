@@ -28,6 +28,7 @@ from screensim.simulator.study.store.parts import (
 )
 from screensim.simulator.study.store.store import FolderStore
 from screensim.simulator.study.tables import labels
+from screensim.simulator.study.tables.keys import with_keys
 from screensim.simulator.study.tables.problems import Status, standing_problems, statuses
 from screensim.simulator.summary.discovery import discovery_times
 
@@ -215,7 +216,9 @@ class Results:
         from screensim.simulator.summary.tables import summarise
 
         tables = {name: getattr(self, name) for name in TABLES}
-        return tables | summarise(tables | {"folds": self._folds})
+        tables |= summarise(tables | {"folds": self._folds})
+        keys = [key for own in self._setup_keys.values() for key in own]
+        return with_keys(tables, keys, self._group_cuts)
 
     @cached_property
     def statuses(self) -> list[Status]:
@@ -288,12 +291,15 @@ class Results:
         return reviews
 
     @cached_property
+    def _group_cuts(self) -> Sequence[float]:
+        return self.plans[-1]["group_cuts"] if self.plans else GROUP_CUTS
+
+    @cached_property
     def _review_keys(self) -> dict[str, dict[str, Any]]:
-        cuts = self.plans[-1]["group_cuts"] if self.plans else GROUP_CUTS
         named = labels.review_keys(self._reviews.values())
         return {
             key: {"review": keys["review"]}
-            | {"group": prevalence_group(self._reviews[key]["prevalence"], cuts)}
+            | {"group": prevalence_group(self._reviews[key]["prevalence"], self._group_cuts)}
             | keys
             for key, keys in sorted(named.items(), key=lambda item: item[1]["review"])
         }

@@ -1,0 +1,32 @@
+"""95% t intervals of means across reviews."""
+
+from collections.abc import Sequence
+
+import numpy as np
+import pandas as pd
+from scipy.special import stdtrit
+
+from screensim.metrics import metric
+
+
+def margins(table: pd.DataFrame, keys: Sequence[str], columns: Sequence[str]) -> pd.DataFrame:
+    """Half the width of each interval, from a row for each review. One review gives none."""
+    values = table[list(columns)].astype(float)
+    grouped = values.groupby([table[key] for key in keys], sort=False, dropna=False)
+    return grouped.sem().mul(stdtrit(grouped.size() - 1, 0.975), axis=0)
+
+
+def interval(means: pd.Series, margin: pd.Series, metrics: pd.Index) -> dict[str, pd.Series]:
+    """The columns NAME_low and NAME_high, cut to the values that each row's metric can take."""
+    codes, names = pd.factorize(metrics)
+    lowest, highest = np.array([_possible(name) for name in names])[codes].T
+    return {
+        f"{means.name}_low": np.maximum(means - margin, lowest),
+        f"{means.name}_high": np.minimum(means + margin, highest),
+    }
+
+
+def _possible(name: str) -> tuple[float, float]:
+    beats_random = "wss" in name or name.startswith("erf")
+    unbounded = metric(name).unit == "count" or name.startswith("cost")
+    return -1 if beats_random else 0, np.inf if unbounded else 1
