@@ -35,7 +35,7 @@ def rule_context(
 def _own_sample(sample: Sample | None, at_least: int, n_relevant: int) -> Sample:
     """A reviewer's sample is used whole."""
     if sample is None:
-        raise RuleDoesNotApply("it needs a random sample, given as sample=")
+        raise RuleDoesNotApply("it needs a random sample (the key sample)")
     if (held := sample.labels.sum()) < n_relevant:
         raise RuleDoesNotApply(f"it needs {n_relevant} relevant records in the sample, not {held}")
     if (size := len(sample.records)) < at_least:

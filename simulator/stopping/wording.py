@@ -38,6 +38,8 @@ def _verdict(advice: Advice) -> str:
     if not (one := advice.leading):
         return "No rule can judge this review."
     rule = f'By the rule "{one.rule.label}", at a recall target of {_percent(one.rule.target)}'
+    if one.stop and not one.rule.recommended:
+        return f"{rule}: it fires. But it bounds no risk, so do not stop on it alone."
     if one.stop:
         return f"{rule}: you may stop."
     if one.more:
@@ -49,7 +51,7 @@ def _outlook(advice: Advice) -> str:
     if not (left := advice.forecast):
         return f"No forecast of the relevant records left: {advice.no_forecast}."
     one = advice.leading
-    differs = one and one.stop != (left.recall_bound >= one.rule.target)
+    differs = one and one.rule.recommended and one.stop != (left.recall_bound >= one.rule.target)
     return (
         f"Relevant records left: about {left.expected:,.1f}, and at most {left.upper:,} with 95% "
         f"confidence, so recall is at least {_percent_down(left.recall_bound)}."
@@ -92,7 +94,7 @@ def page_texts(advice: Advice) -> dict[str, Any]:
     return {
         "name": advice.so_far.review.name,
         "counts": _counts(advice),
-        "stop": advice.leading and advice.leading.stop,
+        "stop": advice.leading and advice.leading.stop and advice.leading.rule.recommended,
         "verdict": _verdict(advice),
         "outlook": _outlook(advice),
         "rows": rows,

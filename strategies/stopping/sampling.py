@@ -61,7 +61,6 @@ class QBCB(SignificanceRule):
 
     def __post_init__(self) -> None:
         super().__post_init__()
-        self.require("target", 0.001, 0.9999)
         if self.relevant is not None:
             self.require("relevant", 1, whole=True)
 
@@ -77,6 +76,8 @@ class QBCB(SignificanceRule):
         return int(np.searchsorted(fewer, 1 - self.alpha)) + 1
 
     def clauses(self, context: RuleContext) -> Clauses:
+        if self.target > 0.9999:
+            raise RuleDoesNotApply("no sample can show that every relevant record is found")
         return _pass_sample(context, self.n_sampled, self.n_to_pass)
 
     def basis(self, context: RuleContext) -> str:

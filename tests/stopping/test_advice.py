@@ -36,6 +36,19 @@ def test_it_leads_with_one_rule_and_leaves_out_those_not_to_use(screened):
     assert "was NOT yet met" in advice.methods
 
 
+def test_a_rule_that_is_not_recommended_never_says_that_one_may_stop(screened):
+    advice = stop(screened(239), order="rows", rules=["consecutive"])
+    assert advice.leading.says == "stop"
+    assert "do not stop on it" in " ".join(repr(advice).split())
+    assert "does not bound the chance" in advice.methods
+
+
+@pytest.mark.parametrize("target", [0.8, 0.925, 0.99, 1])
+def test_the_default_rules_take_any_target(screened, target):
+    leading = stop(screened(400), order="rows", target=target).leading
+    assert (leading.rule.label, leading.rule.target) == ("calibrated", target)
+
+
 def test_five_known_papers_and_batches_of_25_get_an_answer(screened, known_order):
     keys = {"order": "rows", "n_start": 5, "batch": 25, "method": "elas_u4", "target": 0.9}
     advice = stop(screened(200), **keys)
