@@ -93,10 +93,10 @@ def _replays(review: Review, method: str, wanted: Iterable[tuple[str, int]]) -> 
             rng = np.random.default_rng([seed, len(review)])
             first = start_records(review, protocol, rng)
             scores = signals[seed % len(signals)] * review.labels + rng.normal(size=len(review))
-            scores[first] = np.inf
+            scores[first], n_start = np.inf, len(first)
             labels = review.labels[np.argsort(-scores, kind="stable")]
         else:
-            labels = replay(review, views, protocol, seed).labels
-        n_start = protocol.start.relevant + protocol.start.irrelevant
+            one = replay(review, views, protocol, seed)
+            labels, n_start = one.labels, one.progress.n_start
         finds = (np.flatnonzero(labels) + 1).tolist()
         yield [review.name, review.titles_hash, method, name, len(review), n_start, finds]

@@ -106,7 +106,7 @@ def split_by_name(
 def early_risk(one: Order, target: float) -> float:
     """The lowest risk score while recall is under target: any higher threshold stops too early."""
     progress, needed = one.progress, n_needed(one.n_relevant, target)
-    true_finds = np.flatnonzero(one.labels) + 1
+    true_finds = np.flatnonzero(one.labels & progress.labels[: len(one.labels)]) + 1
     if len(true_finds) < needed:
         return 0.0
     finds, met_at = np.flatnonzero(progress.labels == 1) + 1, int(true_finds[needed - 1])

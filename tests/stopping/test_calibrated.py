@@ -98,6 +98,15 @@ def test_a_threshold_over_the_early_risk_misses_and_one_under_it_does_not(drawn,
         assert [row["on_target"] for row in order.score(rules)] == [False, True]
 
 
+def test_a_relevant_record_that_was_excluded_does_not_meet_the_target(known_order, order_of):
+    truth = known_order().labels
+    answers = np.where(np.arange(1000) == 4, 0, truth)
+    mistaken = Order(0, order_of(answers).progress(), truth, 49)
+    # The 47th inclusion is then the 48th relevant record.
+    assert early_risk(mistaken, 0.95) == early_risk(Order(0, mistaken.progress, answers, 49), 0.95)
+    assert early_risk(mistaken, 1) == 0
+
+
 def test_new_reviews_miss_no_more_often_than_promised(drawn, tmp_path):
     rng = np.random.default_rng(0)
     population = [drawn(rng, str(k)) for k in range(400)]
