@@ -14,7 +14,7 @@ if TYPE_CHECKING:
     from screensim.simulator.replay.contract import check_strategy
     from screensim.simulator.review import Review
     from screensim.simulator.stopping.forecast import forecast
-    from screensim.simulator.study.calls import crossval, simulate
+    from screensim.simulator.study.calls import crossval, score, simulate
     from screensim.simulator.study.tables.results import Results, load_results
 
 __all__ = [
@@ -28,6 +28,7 @@ __all__ = [
     "load_results",
     "load_review",
     "rate",
+    "score",
     "similar_words",
     "simulate",
     "stop",
@@ -46,6 +47,7 @@ _MODULES = {
     "load_results": "simulator.study.tables.results",
     "load_review": "simulator.reading.load",
     "rate": "simulator.cli.rate",
+    "score": "simulator.study.calls",
     "similar_words": "simulator.features",
     "simulate": "simulator.study.calls",
     "stop": "simulator.cli.stop",

@@ -12,6 +12,7 @@ from screensim.errors import ScreensimError
 COMMANDS = {
     "simulate": "Replay reviews with active learning",
     "crossval": "Compare methods by repeated 2-fold cross-validation",
+    "score": "Add an order that was made elsewhere to a study",
     "report": "Redraw, or merge, finished studies",
     "rate": "Rank a review's unscreened records, and give them stars",
     "stop": "Ask the stopping rules about a review in progress",

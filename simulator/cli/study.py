@@ -1,4 +1,4 @@
-"""What the commands `simulate`, `crossval` and `report` share."""
+"""What the commands `simulate`, `crossval`, `score` and `report` share."""
 
 import shlex
 import sys

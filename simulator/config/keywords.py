@@ -27,6 +27,8 @@ _SWEPT_BY_LIST = {
     "screeners",
     "start",
     "switch",
+    "order",
+    "scores",
 }
 
 

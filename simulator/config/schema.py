@@ -16,9 +16,6 @@ from screensim.simulator.review import GROUP_CUTS
 class StudyConfig:
     review: Any = "demo"
     read: ReadOptions = field(default_factory=ReadOptions)
-    features: Any = MISSING
-    learner: Any = MISSING
-    balance: float | None = None
     seed: int = 0
     repeats: int = 1
     group_cuts: list[float] = field(default_factory=lambda: list(GROUP_CUTS))
@@ -41,13 +38,40 @@ class StudyConfig:
 
 
 @dataclass
-class CrossvalConfig(StudyConfig):
+class ScoreConfig(StudyConfig):
+    review: Any = None
+    order: str | None = None  # A column of positions or times, or a file. Else the review's own.
+    scores: str | None = None  # A column in which higher comes first.
+    name: str | None = None  # The setup's label. By default, that column's or file's name.
+    n_start: int | None = None  # The first records, picked by hand, if the order does not say.
+    topic: str | None = None  # In a TREC run file.
+    id: str | None = None  # The review's column that has that file's ids.
+    rules: Any = field(default_factory=dict)
+    targets: list[float] = field(default_factory=list)
+
+    def __post_init__(self) -> None:
+        super().__post_init__()
+        if self.order is not None and self.scores is not None:
+            raise ScreensimError("Give only one of order and scores.")
+        if self.n_start is not None and self.n_start < 0:
+            raise ScreensimError(f"n_start cannot be negative, but is {self.n_start}.")
+
+
+@dataclass
+class ModelStudyConfig(StudyConfig):
+    features: Any = MISSING
+    learner: Any = MISSING
+    balance: float | None = None
+
+
+@dataclass
+class CrossvalConfig(ModelStudyConfig):
     repeats: int = 20
     objective: str = "auc"
 
 
 @dataclass
-class SimulateConfig(StudyConfig):
+class SimulateConfig(ModelStudyConfig):
     query: Any = MISSING
     outliers: Any = MISSING
     stop: Any = MISSING

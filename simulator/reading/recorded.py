@@ -57,13 +57,17 @@ def named_order(review: Review, name: str | None, ends_early: bool = False) -> S
         return order_by_column(review, name, ends_early)
 
 
-def whole_order(review: Review, name: str | None, ends_early: bool = False) -> Screening:
+def whole_order(review: Review, name: str | None) -> Screening:
     """An order of every record of a finished review: as named, or its own, or else its rows.
 
     One that ends after the last relevant record, as a simulation does, is given the rest.
     """
     is_known = name or review.screening or own_order_column(review)
-    screening = named_order(review, name if is_known else ROWS, ends_early)
+    return completed(review, named_order(review, name if is_known else ROWS))
+
+
+def completed(review: Review, screening: Screening) -> Screening:
+    """With the records that it leaves out, which must be irrelevant, at its end."""
     if not screening.draws.any():
         raise ScreensimError(
             f"{review.origin}: by {screening.source}, no record was screened on its own: the"

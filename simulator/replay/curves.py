@@ -5,6 +5,7 @@ from typing import TYPE_CHECKING
 import numpy as np
 
 from screensim.arrays import Flags, Floats, Ints, Ints32, Labels
+from screensim.metrics import CURVES
 
 if TYPE_CHECKING:  # Summaries use this module too, and need not load Numba.
     from screensim.simulator.replay.loop import Oracle
@@ -30,6 +31,13 @@ def recall_curves(
     return {"n_screened": points} | {
         name: np.flatnonzero(one).searchsorted(points) / n_relevant for name, one in counted.items()
     }
+
+
+def curves_without_model(labels: Labels) -> dict[str, np.ndarray]:
+    """Of an order of the whole review."""
+    points = np.unique(grid(len(labels)))
+    curves = recall_curves(labels, labels, int(np.count_nonzero(labels)), points)
+    return curves | {name: np.full(len(points), np.nan) for name in CURVES if name not in curves}
 
 
 def sample_curve(oracle: "Oracle", order: Ints32) -> dict[str, np.ndarray]:

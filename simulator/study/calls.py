@@ -1,4 +1,4 @@
-"""`simulate` and `crossval` for Python: the commands' keys as keywords, and objects for groups."""
+"""The study commands for Python: their keys as keywords, and objects for groups."""
 
 import warnings
 from functools import cache
@@ -10,7 +10,7 @@ import pandas as pd
 from screensim.errors import ScreensimError
 from screensim.simulator.config.compose import Composer
 from screensim.simulator.config.keywords import expand_keywords
-from screensim.simulator.config.schema import CrossvalConfig, SimulateConfig
+from screensim.simulator.config.schema import CrossvalConfig, ScoreConfig, SimulateConfig
 from screensim.simulator.review import Review
 from screensim.simulator.study.run.runner import Runner
 from screensim.simulator.study.tables.results import Results
@@ -32,6 +32,15 @@ def simulate(review: Any = None, **keys: Any) -> Results:
 def crossval(review: Any = None, **keys: Any) -> Results:
     """Repeated 2-fold cross-validation. It takes its arguments as `simulate` does."""
     return _call(_composer("crossval", CrossvalConfig), review, keys)
+
+
+def score(review: Any = None, **keys: Any) -> Results:
+    """Measure an order that was made elsewhere, and add it to the study in `out` if one is given.
+
+    `order` is a column of positions or times, an .asreview file or a TREC run file. `scores` is
+    instead a column in which higher comes first. `name` is the setup's label.
+    """
+    return _call(_composer("score", ScoreConfig), review, keys)
 
 
 def _call(composer: Composer, review: Any, keys: dict[str, Any]) -> Results:

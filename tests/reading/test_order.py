@@ -8,7 +8,12 @@ import pytest
 from screensim.errors import ScreensimError
 from screensim.simulator.cli.main import main
 from screensim.simulator.reading.load import load_review
-from screensim.simulator.reading.recorded import decisions_so_far, named_order, whole_order
+from screensim.simulator.reading.recorded import (
+    completed,
+    decisions_so_far,
+    named_order,
+    whole_order,
+)
 from screensim.simulator.reading.sources import find_reviews
 from screensim.simulator.replay.protocol import Protocol, Start
 from screensim.simulator.replay.start import start_records
@@ -131,9 +136,11 @@ def test_what_is_no_order_is_refused(name, values, cause):
 
 def test_an_order_may_end_at_the_last_relevant_record_and_no_earlier():
     review = load_review(frame(MIXED, enough=range(9), short=range(8)))
-    assert whole_order(review, "enough", ends_early=True).order.tolist() == list(range(12))
+    assert completed(review, named_order(review, "enough", ends_early=True)).order.tolist() == list(
+        range(12)
+    )
     with pytest.raises(ScreensimError, match="1 relevant not yet found"):
-        whole_order(review, "short", ends_early=True)
+        completed(review, named_order(review, "short", ends_early=True))
 
 
 def test_an_order_that_cannot_be_used_does_not_stop_a_file_from_being_read():

@@ -23,7 +23,14 @@ from screensim.simulator.reading.sources import (
     split_source,
 )
 from screensim.simulator.review import Review
-from screensim.simulator.study.plan.setups import Identity, Setup, make_setup, rule_record, versions
+from screensim.simulator.study.plan.setups import (
+    Identity,
+    Setup,
+    given_setup,
+    make_setup,
+    rule_record,
+    versions,
+)
 from screensim.simulator.study.store.outputs import is_output
 from screensim.simulator.study.store.parts import PLANS, Part, PlanHeader, ReviewRecord
 from screensim.simulator.study.store.store import Store
@@ -59,7 +66,7 @@ class Job:
 
 @dataclass(frozen=True)
 class Plan:
-    kind: str  # "simulate" or "crossval".
+    kind: str  # "simulate", "crossval" or "score".
     jobs: list[Job]
     corpus: Corpus
     asked: list[Identity]  # The setup that each of the sweep's settings gave.
@@ -84,7 +91,11 @@ def make_plan(kind: str, sweep: Sequence[Settings], store: Store) -> Plan:
     origins: dict[str, str] = {}
     asked = []
     for settings in sweep:
-        setup = make_setup(kind, settings, corpus, origins)
+        setup = (
+            given_setup(settings.config)
+            if kind == "score"
+            else make_setup(kind, settings, corpus, origins)
+        )
         same_reading = setups[digest(_read_options(settings))]
         same_reading[setup.identity] = _joined(same_reading.get(setup.identity, setup), setup)
         asked.append(setup.identity)
@@ -134,7 +145,7 @@ def _read_options(settings: Settings) -> dict[str, Any]:
 def _jobs(given: Any, read: dict[str, Any]) -> list[Job]:
     """A job without setups for each review."""
     jobs: dict[Any, Job] = {}
-    named = list(given) if isinstance(given, list | tuple) else [given]
+    named = list(given) if isinstance(given, list | tuple) else [given] * (given is not None)
     if read.get("join"):
         if not all(isinstance(one, str | os.PathLike) for one in named):
             raise ScreensimError("read.join takes files. Join DataFrames with pandas.concat.")
@@ -188,6 +199,8 @@ def _corpus(jobs: list[Job], read: dict[str, Any], earlier: list[PlanHeader]) ->
 
 def _joined(first: Setup, second: Setup) -> Setup:
     """One setup that a sweep names twice, with other seeds or rules."""
+    if first.given != second.given:
+        raise ScreensimError(f"Two orders are both called {first.record['names']['method']!r}.")
     return replace(
         first,
         protocol=(first if first.protocol.watch_model else second).protocol,

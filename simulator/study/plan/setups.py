@@ -19,8 +19,9 @@ from screensim.simulator.features.build import describe_features
 from screensim.simulator.features.corpus import Corpus
 from screensim.simulator.features.matrix_file import MatrixFile
 from screensim.simulator.features.sample import sample_views
+from screensim.simulator.replay.given import GivenOrder
 from screensim.simulator.replay.protocol import Protocol
-from screensim.simulator.review import Review
+from screensim.simulator.review import Review, Screening
 from screensim.simulator.stopping.score import at_targets, check_rules, reads_model
 from screensim.simulator.study.plan.designs import build_switch, earlier_review, shown_switch
 from screensim.simulator.study.plan.fingerprint import fingerprint
@@ -60,6 +61,8 @@ class Setup:
     second_features_key: str = ""  # Of `switch.method`.
     review: Review | None = None  # Once it is checked: the records that count under this setup.
     per_replay: bool = False  # Whether `seeds` has one for each replay of `start.each_relevant`.
+    given: GivenOrder | None = None  # For `score`,
+    screening: Screening | None = None  # and, once it is checked, that order of the review.
 
     @property
     def id(self) -> str:
@@ -82,7 +85,7 @@ def versions() -> dict[str, str]:
     return {"python": sys.version.split()[0]} | {name: version(name) for name in _LIBRARIES}
 
 
-def release() -> str:
+def _release() -> str:
     """A patch changes no method."""
     return ".".join([*versions()["screensim"].split(".")[:2], "0"])
 
@@ -103,7 +106,7 @@ def make_setup(kind: str, settings: Settings, corpus: Corpus, origins: dict[str,
         for field in fields(Protocol)
         if hasattr(config, field.name) and field.name not in GROUPS
     }
-    rules = build_rules(config, built.get("stop"))
+    rules = _build_rules(config, built.get("stop"))
     switch, earlier = build_switch(settings), earlier_review(config)
     if switch:
         check_learner(switch.learner, switch.features)
@@ -133,7 +136,7 @@ def make_setup(kind: str, settings: Settings, corpus: Corpus, origins: dict[str,
         for group, one in built.items()
     ]
     built["learner"] = learner
-    identity = identity_of([built, hidden, keys, kind, origin, release()])
+    identity = identity_of([built, hidden, keys, kind, origin, _release()])
     record = SetupRecord(
         id=identity.id(),
         command=kind,
@@ -141,7 +144,7 @@ def make_setup(kind: str, settings: Settings, corpus: Corpus, origins: dict[str,
         config=plain,
         changed=list(settings.changed),
         features=origin,
-        screensim=release(),
+        screensim=_release(),
         fingerprint=digest([identity.fingerprint, *map(versions().get, _BEHIND_FEATURES)]),
         has_plugins=bool(identity.fingerprint),
     )
@@ -161,7 +164,37 @@ def make_setup(kind: str, settings: Settings, corpus: Corpus, origins: dict[str,
     )
 
 
-def build_rules(config: Any, live: Any = None) -> list[Rule]:
+def given_setup(config: Any) -> Setup:
+    """For `score`. Its name alone identifies it, as each review's order may be in its own file."""
+    given = GivenOrder(*(getattr(config, field.name) for field in fields(GivenOrder)))
+    given = replace(given, order=given.order and os.path.expanduser(given.order))  # noqa: PTH111
+    name = config.name or config.scores or Path(config.order or "recorded").name
+    identity, rules = Identity(digest(["score", name, _release()]), ""), _build_rules(config)
+    record = SetupRecord(
+        id=identity.id(),
+        command="score",
+        names={"method": name},
+        config={},
+        changed=[],
+        features="",
+        screensim=_release(),
+        fingerprint="",
+        has_plugins=False,
+    )
+    return Setup(
+        record,
+        identity,
+        extractor=None,
+        features_key="",
+        protocol=Protocol(None),
+        rules={identity_of(rule).id(): rule for rule in rules},
+        seeds=tuple(range(config.seed, config.seed + config.repeats)),
+        plugins=frozenset(["rules"] if _plugins(rules) else []),
+        given=given,
+    )
+
+
+def _build_rules(config: Any, live: Any = None) -> list[Rule]:
     rules = [build(f"rules.{key}", node) for key, node in getattr(config, "rules", {}).items()]
     rules = at_targets(rules, getattr(config, "targets", []))
     return check_rules(rules if live is None else [*rules, live])

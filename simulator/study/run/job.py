@@ -15,7 +15,7 @@ from screensim.simulator.study.run.threads import Threads
 from screensim.simulator.study.store.parts import PLANS, OutcomeHeader, Part, Problem, ReviewRecord
 from screensim.simulator.study.store.store import Store
 
-_WORK = {"simulate": "replays", "crossval": "folds"}
+_WORK = {"simulate": "replays", "crossval": "folds", "score": "orders"}
 
 
 def worker_for(plan: Plan) -> Any:
@@ -36,7 +36,7 @@ def run_job(plan: Plan, index: int, job: Job, store: Store, threads: Threads) ->
         for setup in job.setups:
             with own.attempt(setup):
                 checked = worker.check(review, setup)
-                own.check_columns(setup)
+                own.check_columns(checked)
                 setups.append(checked)
     try:
         # Our own threads fill the cores, and sums must not depend on how BLAS splits them.

@@ -61,6 +61,11 @@ class JobStore:
 
     def check_columns(self, setup: Setup) -> None:
         if (stored := self.stored(setup)) and stored[0].header["columns"] != self._columns(setup):
+            if setup.given:
+                raise ScreensimError(
+                    f"{self.record['source']}: this study has another order of it under the name "
+                    f"{setup.record['names']['method']!r}, which is kept. Give another name."
+                )
             raise self._changed(stored[0].header["review"])
 
     def add(self, setup: Setup, **rows: list[dict[str, Any]]) -> None:
@@ -113,6 +118,8 @@ class JobStore:
     def _columns(self, setup: Setup) -> str:
         if setup.id not in self._chosen:
             chosen = [*chosen_records(self.review, setup.protocol), self.review.merged_rows]
+            if given := setup.screening:
+                chosen += [given.order, given.turns, given.order[: given.n_start]]
             self._chosen[setup.id] = digest([rows.tolist() for rows in chosen if rows is not None])
         return self._chosen[setup.id]
 

@@ -48,7 +48,7 @@ class Runner(ExitStack):
         super().__init__()
         self.composer, self.first, self.out, self.typed = composer, first, out, typed
         self.overrides, self.stragglers = overrides, stragglers
-        self.kind = "crossval" if composer.command == "crossval" else "simulate"
+        self.kind = "simulate" if composer.command == "calibrate" else composer.command
         check_objective(self.kind, first.config.objective)
         self.outputs = Outputs(out) if out else None
         self.store = FolderStore(out, repair=True) if out else Store()

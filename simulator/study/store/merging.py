@@ -10,7 +10,7 @@ _SAME = {"replays": "replay.order", "folds": "auc"}
 
 
 def merged(first: list[Part], second: list[Part]) -> list[Part]:
-    """A setup whose plug-ins or feature files gave other results in the second becomes two."""
+    """A setup whose plug-ins or files gave other results in the second becomes two."""
     ours = _results(first)
     theirs = _results(second) if ours else {}
     for key in {row[0] for row, values in theirs.items() if ours.get(row, values) != values}:
@@ -26,6 +26,7 @@ def merged(first: list[Part], second: list[Part]) -> list[Part]:
 
 def _results(parts: list[Part]) -> dict[tuple[Any, ...], Any]:
     outside = {part.owner for part in result_parts(parts, "features")}
+    outside |= {p.owner for p in result_parts(parts) if p.header["setup"]["command"] == "score"}
     return {
         (part.owner, part.folder, seed): values
         for part in result_parts(parts, *_SAME)

@@ -43,9 +43,9 @@ def setup_keys(setups: Iterable[SetupRecord]) -> dict[str, dict[str, Any]]:
     for marks in ({key: f"screensim {releases[key]}" for key in keys}, {k: k[:6] for k in keys}):
         namesakes = defaultdict(set)
         for key, row in keys.items():
-            namesakes[row["setup"], by_id[key]["command"]].add(marks[key])
+            namesakes[row["setup"], by_id[key]["command"] == "crossval"].add(marks[key])
         for key, row in keys.items():
-            if len(namesakes[row["setup"], by_id[key]["command"]]) > 1:
+            if len(namesakes[row["setup"], by_id[key]["command"] == "crossval"]) > 1:
                 row["setup"] += f" [{marks[key]}]"
     return keys
 
