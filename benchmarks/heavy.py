@@ -1,8 +1,8 @@
-"""How much `heavy` reads beside the other methods, and its weight on the reviews that chose it.
+"""How much `heavy` reads beside other methods, with its weight chosen on other reviews.
 
 python benchmarks/heavy.py [--shared FOLDER] [--repeats 20]
 
-The first run embeds 4,800 records, for about an hour on one core. Later runs use the cache.
+The first run embeds 4,700 records, for about an hour on one core. Later runs use the cache.
 """
 
 import argparse
@@ -14,8 +14,9 @@ from scipy import stats
 
 from screensim import simulate
 
-CHOSE_THE_WEIGHT = ("Cohen_2006_Antihistamines", "Cohen_2006_UrinaryIncontinence")
-OTHERS = (
+REVIEWS = (
+    "Cohen_2006_Antihistamines",
+    "Cohen_2006_UrinaryIncontinence",
     "CLEF2017_CD008760",
     "CLEF2017_CD010705",
     "Donners_2021",
@@ -29,25 +30,33 @@ OTHERS = (
     "CLEF2017_CD010542",
     "Cohen_2006_NSAIDS",
 )
-METHODS = ("heavy", "semantic", "default", "elas_h3", "elas_u4")
-WEIGHTS = (0, 0.15, 0.3, 0.5, 0.7, 1)
+METHODS = ("semantic", "default", "elas_h3", "elas_u4")
+WEIGHTS = (0.15, 0.3, 0.5, 0.7)
 
 
-def means(names: tuple[str, ...], options: argparse.Namespace, **keys: object) -> pd.DataFrame:
-    sources = [str(next(options.shared.glob(f"*reviews/{name}*"))) for name in names]
+def means(options: argparse.Namespace, **keys: object) -> pd.DataFrame:
+    """For each review: the log of the share read for 95% recall, and the loss."""
+    sources = [str(next(options.shared.glob(f"*reviews/{name}*"))) for name in REVIEWS]
     runs = simulate(sources, repeats=options.repeats, until="last_relevant", rules=[], **keys).runs
-    return runs.groupby("review")[["screened_at_95", "loss"]].mean()
+    table = runs.groupby("review")[["screened_at_95", "loss"]].mean()
+    return table.assign(reading=np.log(table["screened_at_95"]))
 
 
-def comparison(heavy: pd.DataFrame, other: pd.DataFrame) -> str:
-    logs = np.log(heavy["screened_at_95"] / other["screened_at_95"])
-    test = stats.ttest_1samp(logs, 0)
-    low, high = np.exp(test.confidence_interval())
-    p_loss = stats.ttest_rel(heavy["loss"], other["loss"]).pvalue
-    return (
-        f"{np.exp(logs.mean()):.3f} ({low:.2f} to {high:.2f}) | {test.pvalue:.2g} "
-        f"| {(logs < 0).sum()} of {len(logs)} | {other['loss'].mean():.4f} | {p_loss:.2g}"
-    )
+def compare(title: str, heavy: pd.DataFrame, others: dict[str, pd.DataFrame]) -> None:
+    print(f"\n{title}. Its loss: {heavy['loss'].mean():.4f}")
+    print("| Beside | Reading to 95% recall, over its | p | Reads less in | Its loss | p |")
+    print("|---|--:|--:|--:|--:|--:|")
+    for method, table in others.items():
+        other = table.loc[heavy.index]
+        logs = heavy["reading"] - other["reading"]
+        test = stats.ttest_1samp(logs, 0)
+        low, high = np.exp(test.confidence_interval())
+        p_loss = stats.ttest_rel(heavy["loss"], other["loss"]).pvalue
+        print(
+            f"| `{method}` | {np.exp(logs.mean()):.3f} ({low:.2f} to {high:.2f}) "
+            f"| {test.pvalue:.2g} | {(logs < 0).sum()} of {len(logs)} "
+            f"| {other['loss'].mean():.4f} | {p_loss:.2g} |"
+        )
 
 
 def main() -> None:
@@ -55,20 +64,22 @@ def main() -> None:
     parser.add_argument("--shared", type=Path, default=Path("../shared"))
     parser.add_argument("--repeats", type=int, default=20)
     options = parser.parse_args()
-    print("| Weight | Reading to 95% | Loss |\n|--:|--:|--:|")
-    for weight in WEIGHTS:
-        features = {"weights": [1 - weight, weight]}
-        table = means(CHOSE_THE_WEIGHT, options, method="heavy", features=features)
-        reading = stats.gmean(table["screened_at_95"])
-        print(f"| {weight} | {reading:.3f} | {table['loss'].mean():.4f} |")
-    heavy, *others = (means(OTHERS, options, method=method) for method in METHODS)
-    print(
-        "\n| Beside | heavy's reading to 95%, over its | p | heavy reads less in | Its loss | p |"
+    heavy = {w: means(options, method="heavy", features={"weights": [1 - w, w]}) for w in WEIGHTS}
+    others = {method: means(options, method=method) for method in METHODS}
+    reading = pd.DataFrame({weight: table["reading"] for weight, table in heavy.items()})
+    print("Share read at each weight:", np.exp(reading.mean()).round(4).to_dict())
+
+    chosen = (reading.sum() - reading).idxmin(axis=1)
+    held_out = pd.DataFrame([heavy[weight].loc[review] for review, weight in chosen.items()])
+    compare(
+        f"Each review at the others' weight, {chosen.value_counts().to_dict()}", held_out, others
     )
-    print("|---|--:|--:|--:|--:|--:|")
-    for method, other in zip(METHODS[1:], others, strict=True):
-        print(f"| `{method}` | {comparison(heavy, other)} |")
-    print(f"heavy's loss: {heavy['loss'].mean():.4f}")
+
+    first = list(REVIEWS[:2])
+    weight = reading.loc[first].sum().idxmin()
+    compare(
+        f"The rest at the first two reviews' weight, {weight}", heavy[weight].drop(first), others
+    )
 
 
 if __name__ == "__main__":
