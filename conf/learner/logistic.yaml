@@ -2,5 +2,5 @@
 _target_: screensim.strategies.learners.logistic.Logistic
 C: 1.0
 ratio: 1.0
-tol: null  # The largest update left, over the mean coefficient: 1e-3 unless given.
+tol: null  # The largest update left, over the mean coefficient: by the review's size unless given.
 max_steps: 10000

@@ -20,7 +20,7 @@ class Logistic(Learner):
     ratio : the relevant records' total weight over the others', with a mean weight of 1. With
         None there are no weights.
     tol : the largest update left to any record's coefficient, as a share of the mean coefficient.
-        By default it is 1e-3 in a study and 1e-4 in a single fit.
+        By default it is 1e-4 in a single fit, and from 1e-3 to 0.03 in a study, by its size.
     max_steps : the most rounds of updates in one fit.
     """
 
@@ -46,7 +46,7 @@ class Logistic(Learner):
 
     def start(self, views: FeatureViews, precise: bool = False) -> Any:
         self._validate_params()
-        tol = self.tol or (1e-4 if precise else 1e-3)
+        tol = self.tol or (1e-4 if precise else _study_tolerance(views.n_records))
         return logistic_state(views.space(), self.C, self.ratio or UNWEIGHTED, tol, self.max_steps)
 
 
@@ -80,3 +80,8 @@ class AutoTar(Logistic):
     def start(self, views: FeatureViews, precise: bool = False) -> PresumingState:
         model = super().start(views, precise)
         return presuming_state(model, self.n_presumed, check_random_state(self.random_state))
+
+
+def _study_tolerance(n_records: int) -> float:
+    """In a larger review a tolerance costs more updates, and one swap moves a metric less."""
+    return min(1e-3 * max(n_records / 1500, 1) ** 2, 0.03)
