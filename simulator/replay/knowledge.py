@@ -5,7 +5,7 @@ from typing import Any
 
 import numpy as np
 import pandas as pd
-from scipy import sparse
+from scipy import sparse, special
 
 from screensim.arrays import Floats32, Matrix
 from screensim.errors import UnsuitableReview
@@ -16,7 +16,6 @@ from screensim.simulator.replay.protocol import Protocol
 from screensim.simulator.review import Review
 from screensim.strategies.space import FeatureViews
 
-SCORES_WEIGHT = 0.5  # Of the prior scores' columns, beside features of length 1.
 
 
 def new_records(review: Review, earlier: Review | None) -> Review:
@@ -65,10 +64,12 @@ def informed_views(
     views = build_views(extractor, both, corpus)
     if protocol.start.scores is None:
         return views
-    ranks = np.full(len(both), 0.5, np.float32)
-    ranks[: len(review)] = prior_ranks(review, protocol.start.scores)
+    # Normal scores keep the few best records apart. Three deviations either way span 0 to 1.
+    normal = special.ndtri(prior_ranks(review, protocol.start.scores))
+    column = np.full(len(both), 0.5, np.float32)
+    column[: len(review)] = np.clip(0.5 + normal / 6, 0, 1)
     # Two columns that mirror each other: centred in effect, and yet not negative, for naive Bayes.
-    columns = SCORES_WEIGHT * np.column_stack([ranks, 1 - ranks])
+    columns = np.column_stack([column, 1 - column])
     return FeatureViews(*(_beside(matrix, columns) for matrix in views.matrices))
 
 
