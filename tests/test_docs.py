@@ -45,6 +45,9 @@ def files(tmp_path_factory):
     for seed in range(19):
         table(80, seed).to_csv(folder / f"my_reviews/{seed}.csv", index=False)
     mine.to_csv(folder / "my.csv", index=False)
+    table(90, 1).to_csv(folder / "original.csv", index=False)
+    scores = mine["included"] + np.random.default_rng(0).normal(size=len(mine))
+    mine.assign(llm=scores).to_csv(folder / "scored.csv", index=False)
     mine.rename(columns={"included": "Decision"}).to_excel(folder / "screened.xlsx", index=False)
     ordered = mine.loc[mine.groupby("included").cumcount().sort_values(kind="stable").index]
     screened = np.arange(len(mine)) < 60

@@ -6,6 +6,7 @@ from typing import Any
 
 from screensim.errors import ScreensimError
 from screensim.simulator.config.compose import Composer, Settings
+from screensim.simulator.config.overrides import literal
 
 
 @dataclass
@@ -49,12 +50,11 @@ def with_second_method(composer: Composer, settings: Settings) -> Settings:
             raise ScreensimError(
                 f"switch.{key} has no option '{name}'. Choose from {', '.join(options)}."
             )
-    rule = switch.rule
-    if isinstance(rule, str):
-        rule = plain.option("stop", rule) | switch.rule_settings
-    return replace(
-        settings, second=replace(plain.settings([f"method='{switch.method}'"]).config, stop=rule)
-    )
+    method = f"method={literal(switch.method)}"
+    if not isinstance(switch.rule, str):
+        return replace(settings, second=replace(plain.settings([method]).config, stop=switch.rule))
+    own = [f"++stop.{key}={literal(value)}" for key, value in switch.rule_settings.items()]
+    return replace(settings, second=plain.settings([method, f"stop={switch.rule}", *own]).config)
 
 
 def require_second_method(sweep: list[Settings]) -> None:

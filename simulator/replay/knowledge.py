@@ -17,7 +17,6 @@ from screensim.simulator.review import Review
 from screensim.strategies.space import FeatureViews
 
 
-
 def new_records(review: Review, earlier: Review | None) -> Review:
     """`review` without the records that `earlier` has, whose labels are known already.
 

@@ -32,7 +32,9 @@ class Start:
     def __post_init__(self) -> None:
         if min(self.relevant or 0, self.irrelevant or 0) < 0:
             raise ScreensimError("start.relevant and start.irrelevant cannot be negative.")
-        given = {key for key, value in vars(self).items() if value not in (None, False)}
+        given = {
+            key for key, value in vars(self).items() if value is not None and value is not False
+        }
         for rivals in _RIVALS:
             if len(clash := [f"start.{key}" for key in rivals if key in given]) > 1:
                 raise ScreensimError(f"Give only one of {' and '.join(clash)}.")

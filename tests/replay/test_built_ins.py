@@ -33,6 +33,20 @@ def test_no_built_in_peeks(option):
     assert check_strategy(synthetic_review(80, 0.2), **parts) is None
 
 
+RULES = sorted(set(COMPOSER.options("stop")) - {"custom", "none", "ideal"})
+
+
+@pytest.mark.parametrize("option", RULES)
+def test_no_rule_peeks(option):
+    rule = build("stop", COMPOSER.settings([f"stop={option}"]).config.stop)
+    assert check_strategy(synthetic_review(250, 0.2), stop=rule) is None
+
+
+def test_the_hindsight_rule_is_caught():
+    with pytest.raises(AssertionError, match="peeks"):
+        check_strategy(stop=build("stop", COMPOSER.option("stop", "ideal")))
+
+
 @pytest.mark.parametrize(("name", "start", "loss"), ASREVIEW)
 def test_the_loss_is_asreviews(shared, name, start, loss):
     review = load_review(shared / "reviews" / f"Cohen_2006_{name}.csv.gz")

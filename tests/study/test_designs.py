@@ -6,6 +6,7 @@ import pandas as pd
 import pytest
 
 from screensim import ScreensimError, load_results, simulate, synthetic_review
+from screensim.metrics import REPLAY
 
 EACH = "start.each_relevant=true"
 
@@ -101,6 +102,28 @@ def test_rules_are_judged_by_what_is_included_and_charged_for_each_screener():
     summary = results.stop_summary.query("group == 'all' and rule == 'fixed_share'")
     assert summary["pooled_cost"].tolist() == [0.5, 1]
     assert summary["worst_recall"].tolist() == half["recall"].tolist()
+
+
+def test_a_study_of_the_last_release_is_measured_by_what_was_included(workspace):
+    """A synthetic study in which 0.2.0 gave a recall of 1. Never make it again."""
+    shutil.unpack_archive(Path(__file__).with_name("mistakes_0.2.0.zip"))
+    old = load_results("old")
+    keys = {"miss_rate": 0.3, "rules": ["fixed_share", "hypergeometric"], "targets": [0.5, 0.95]}
+    new = simulate(synthetic_review(100, 0.2, 1), method="elas_u4", **keys)
+    assert old.stops["recall_shown"].max() == 1 > old.stops["recall"].max()
+    for name in ("runs", "stops", "curves", "discovery"):
+        then, now = (getattr(one, name) for one in (old, new))
+        columns = now.columns.difference(["seconds", "burden_at_95", "title"])
+        pd.testing.assert_frame_equal(then[columns], now[columns], check_dtype=False, obj=name)
+
+
+def test_any_metric_is_summarised_and_can_be_the_objective(workspace):
+    printed = workspace.simulate("-m", "query=random,certainty", "objective=erf_10")
+    assert "by elas_u4, certainty" in printed.partition("Best erf_10")[2]
+    results = load_results("out")
+    for table in (results.method_summary, results.rank_groups, results.paired_tests):
+        assert set(table["metric"]) >= set(REPLAY)
+    assert "choose from" in workspace.simulate("objective=n_flagged", status=1)
 
 
 @pytest.mark.parametrize(

@@ -117,7 +117,8 @@ class JobStore:
 
     def _columns(self, setup: Setup) -> str:
         if setup.id not in self._chosen:
-            chosen = [*chosen_records(self.review, setup.protocol), self.review.merged_rows]
+            counted = setup.review or self.review
+            chosen = [*chosen_records(self.review, setup.protocol), counted.merged_rows]
             if given := setup.screening:
                 chosen += [given.order, given.turns, given.order[: given.n_start]]
             self._chosen[setup.id] = digest([rows.tolist() for rows in chosen if rows is not None])

@@ -9,6 +9,7 @@ from screensim.simulator.study.store.parts import ReviewRecord, SetupRecord
 
 Values = Mapping[str, Any]
 _NAMED = ("method", "features", "learner", "query", "outliers")
+_DESIGNS = ("switch.", "start.each_relevant", "start.review", "start.scores")  # Named if in use.
 
 
 def setup_keys(setups: Iterable[SetupRecord]) -> dict[str, dict[str, Any]]:
@@ -31,7 +32,8 @@ def setup_keys(setups: Iterable[SetupRecord]) -> dict[str, dict[str, Any]]:
             options = {other["names"].get(group, names.get(group)) for other in by_id.values()}
             if len(options) > 1 and names.get(group, "none") != "none":
                 label.append(f"stop={names[group]}" if group == "stop" else names[group])
-        label += [f"{name}={values[key][name]}" for name in shown[key] if name in values[key]]
+        own = {name: values[key][name] for name in shown[key] if name in values[key]}
+        label += [f"{k}={v}" for k, v in own.items() if v or not k.startswith(_DESIGNS)]
         keys[key] = (
             {group: names[group] for group in _NAMED if group in names}
             | ({"stop": names.get("stop")} if stops else {})
