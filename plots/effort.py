@@ -1,107 +1,205 @@
-"""Figures of what it takes to find the last relevant record."""
+"""Figures of what it takes to find each relevant record, and the last."""
 
 from collections.abc import Sequence
+from typing import Any
 
 import numpy as np
 import pandas as pd
-from matplotlib.artist import Artist
-from matplotlib.axes import Axes
-from matplotlib.figure import Figure
-from matplotlib.ticker import MaxNLocator
 
-from screensim.plots import canvas
-from screensim.plots.canvas import INK
-from screensim.plots.glossary import COLOURS, plural
-from screensim.plots.selecting import Tables, groups_of, rows_with
+from screensim.plots.chart import (
+    BAND,
+    INK,
+    SCREENED,
+    Chart,
+    Look,
+    Mark,
+    Panel,
+    Scale,
+    names,
+    segments,
+)
+from screensim.plots.curves import ACROSS_SEEDS
+from screensim.plots.glossary import COLOURS, percent, plural
+from screensim.plots.selecting import (
+    AS_ROWS,
+    Tables,
+    compared,
+    group_titles,
+    rows_with,
+    shown_setups,
+    split,
+)
 
-NEVER = 11  # The bar, after ten bars and a gap, for replays that left a relevant record unfound.
+NEVER = 1.15  # Where records that were never found stand on the axis of shares.
+WITH_NEVER = Scale(
+    SCREENED.label, 0, 1.2, ticks=((0, "0%"), (0.4, "40%"), (0.8, "80%"), (NEVER, "never"))
+)
+BLUE, ORANGE = COLOURS[:2]
 
 
-def effort_figure(tables: Tables, setups: Sequence[str] = ()) -> Figure:
+def _replay_titles(tables: Tables) -> dict[str, str]:
+    titles = group_titles(tables, rows_with(tables["method_summary"], "metric", ["loss"]))
+    return {group: title for group, title in titles.items() if group != "all"}
+
+
+def effort_chart(tables: Tables, setups: Sequence[str] = ()) -> Chart:
     """For each setup, a histogram of reviews, or of replays where there is only one review."""
-    if tables["runs"]["review"].nunique() == 1:
-        unit, efforts = "Replays", tables["runs"].rename(columns={"screened_at_100_batch": "value"})
+    if tables["compared_replays"]["review"].nunique() == 1:
+        runs = compared(tables, tables["runs"])
+        unit, efforts = "Replays", runs.rename(columns={"screened_at_100_batch": "value"})
     else:
         scores = tables["review_scores"]
         unit, efforts = "Reviews", scores.query("compared and metric == 'screened_at_100_batch'")
-    setups = list(setups or efforts["setup"].unique())
-    efforts = rows_with(efforts, "setup", setups)
-    bars = np.ceil(efforts["value"].astype(float) * 10 - 1e-9).sub(1).fillna(NEVER).rename("bar")
+    setups, notes = shown_setups(tables, efforts, setups, AS_ROWS)
+    efforts = efforts[efforts["setup"].isin(setups)]
+    bars = (np.ceil(efforts["value"].astype(float) * 10 - 1e-9) / 10 - 0.05).fillna(NEVER)
     counts = efforts.groupby(["group", "setup", bars], observed=True).size().reset_index(name="n")
-    counts["row"] = [setups.index(setup) for setup in counts["setup"]]
-
-    groups = groups_of(efforts)
-    size = (2.7 if groups[1:] else 4.6, 0.7 + max(1.7, 0.45 * len(setups)))
-    figure, (row,) = canvas.panels(1, len(groups), size, canvas.names_margin(setups))
-    canvas.add_title(figure, f"{unit} by the share screened to find everything")
-    ticks: dict[float, str] = {tenth: f"{10 * tenth}%" for tenth in range(0, 11, 2)}
-    if ended_short := bool((bars == NEVER).any()):
-        ticks = {0: "0%", 3: "30%", 6: "60%", 9: "90%", NEVER + 0.5: "never"}
-    for group, axes in zip(groups, row, strict=True):
-        _draw_histograms(axes, counts[counts["group"] == group], counts["n"].max())
-        canvas.name_rows(axes, setups, labelled=axes is row[0])
-        axes.set(xlim=(0, NEVER + 1 if ended_short else 10))
-        axes.set_xticks(list(ticks), list(ticks.values()))
-        axes.set_xlabel("Share screened")
-        n_reviews = efforts.loc[efforts["group"] == group, "review"].nunique()
-        axes.set_title(canvas.group_title(tables, group, n_reviews))
-    return figure
+    x = WITH_NEVER if (bars == NEVER).any() else SCREENED
+    panels = []
+    for group, title in _replay_titles(tables).items():
+        own = counts[counts["group"] == group]
+        # Each setup's bars stand on the floor of its own row, with their counts above them.
+        floors = np.array([setups.index(setup) + 0.5 for setup in own["setup"]])
+        at, heights = own["value"].to_numpy(), 0.55 * own["n"].to_numpy() / counts["n"].max()
+        colours = [ORANGE if bar == NEVER else BLUE for bar in at]
+        marks = [
+            Mark("boxes", at, floors - heights / 2, extent=(0.094, heights), colours=colours),
+            Mark("texts", at, floors - heights - 0.2, texts=[str(n) for n in own["n"]]),
+        ]
+        panels.append(Panel(title, x, names(setups), marks))
+    title = f"{unit} by the share screened to find everything"
+    return Chart(panels, len(panels), max(0.3, 0.9 / len(setups)), title=title, notes=notes)
 
 
-def _draw_histograms(axes: Axes, counts: pd.DataFrame, tallest: int) -> None:
-    """Each setup's bars stand on the floor of its own row, with their counts above them."""
-    floors, heights = counts["row"] + 0.5, 0.7 * counts["n"] / tallest
-    colours = np.where(counts["bar"] == NEVER, COLOURS[1], COLOURS[0])
-    axes.bar(counts["bar"] + 0.5, -heights, 0.94, bottom=floors, color=colours)
-    for x, y, n in zip(counts["bar"] + 0.5, floors - heights, counts["n"], strict=True):
-        axes.text(x, y, str(n), size=7, ha="center", va="bottom", in_layout=False)
+def discovery_chart(tables: Tables, setups: Sequence[str] = (), review: str | None = None) -> Chart:
+    """The spread of the relevant records' times to discovery, or for one review each record's."""
+    times, notes = _comparable_times(tables, setups, review)
+    setups, few = shown_setups(tables, times, setups, AS_ROWS)
+    times = times[times["setup"].isin(setups)]
+    times = times.assign(
+        share=times["share_to_discovery"].mask(times["n_never_shown"] > 0, NEVER)
+    ).dropna(subset="share")
+    x = WITH_NEVER if (times["share"] == NEVER).any() else Scale("", 0, 1.02)
+    x = x._replace(label="Time to discovery")
+    legend: list[tuple[Look, str]]
+    if times["review"].nunique() == 1:
+        look = Look(BLUE, 0, marker="|", size=10, opacity=0.7)
+        tips = [
+            f"{title or f'Record {record}'}: {'never' if share == NEVER else percent(share)}"
+            for record, title, share in times[["record", "title", "share"]].to_numpy()
+        ]
+        rows = [setups.index(setup) for setup in times["setup"]]
+        marks = [Mark("points", times["share"].to_numpy(), rows, look, texts=tips)]
+        panels = [Panel(times["review"].iloc[0], x, names(setups), marks)]
+        legend = [(look, "a relevant record, at its mean over seeds")]
+    else:
+        sizes = times.groupby("group")["review"].nunique().reset_index(name="n_reviews")
+        panels = []
+        for group, title in group_titles(tables, sizes).items():
+            marks = _spreads(times[times["group"] == group], setups)
+            panels.append(Panel(title, x, names(setups), marks))
+        labels = ["5% to 95% of the relevant records", "the middle half", "median", "the last"]
+        legend = [(mark.look, label) for mark, label in zip(marks, labels, strict=True)]
+    title = "The share of the review screened when a relevant record is shown"
+    return Chart(panels, len(panels), 0.26, legend, title, notes + few)
 
 
-def straggler_figure(tables: Tables, review: str | None = None, setup: str | None = None) -> Figure:
-    """By default, the first setup on the review where each straggler costs most."""
+def _comparable_times(
+    tables: Tables, setups: Sequence[str], review: str | None
+) -> tuple[pd.DataFrame, list[str]]:
+    """The table is over all of a setup's seeds, so it compares setups only where those agree."""
+    times = tables["discovery"]
+    times = rows_with(times, "review", [review]) if review else compared(tables, times)
+    times = rows_with(times, "setup", setups) if setups else times
+    runs = tables["runs"][tables["runs"]["setup"].isin(times["setup"].unique())]
+    partial = runs.groupby(["review", "seed"])["setup"].transform("size") < runs["setup"].nunique()
+    uneven = times["review"].isin(runs.loc[partial, "review"].unique())
+    if uneven.all():
+        first = times[times["setup"] == times["setup"].iloc[0]]
+        return first, ["The setups were run on different seeds, so only the first is shown."]
+    left_out = plural(times.loc[uneven, "review"].nunique(), "review")
+    note = f"Left out, as the setups were run on different seeds: {left_out}."
+    return times[~uneven], [note] * bool(uneven.any())
+
+
+def _spreads(times: pd.DataFrame, setups: list[str]) -> list[Mark]:
+    """Each review weighs the same, however many relevant records it has."""
+    weights = 1 / times.groupby(["setup", "review"])["share"].transform("size")
+    own = split(times.assign(weight=weights), ["setup"], ["share", "weight"])
+    levels, rows = [0.05, 0.25, 0.5, 0.75, 0.95, 1], np.array([setups.index(one) for one in own])
+    low, lower, median, upper, high, last = np.transpose(
+        [
+            np.quantile(one["share"], levels, weights=one["weight"], method="inverted_cdf")
+            for one in own.values()
+        ]
+    )
+    tips = [f"{setup}: median {percent(share)}" for setup, share in zip(own, median, strict=True)]
+    box = Look(COLOURS[5], 0)
+    return [
+        segments(low, rows, high, rows, Look(BLUE, 1)),
+        Mark("boxes", (lower + upper) / 2, rows, box, extent=(upper - lower, 0.45), texts=tips),
+        Mark("points", median, rows, Look(INK, 0, marker="|", size=9)),
+        Mark("points", last, rows, Look(ORANGE, 0, marker="D", size=3)),
+    ]
+
+
+def straggler_chart(tables: Tables, review: str | None = None, setup: str | None = None) -> Chart:
+    """By default, the first setup on the review where each straggler costs the largest share."""
     late = _case(tables, review, setup)
+    chosen = (
+        ""
+        if review
+        else (
+            "Of this setup's reviews, it is where each straggler costs the largest share of "
+            "the records. "
+        )
+    )
     review, setup = late[["review", "setup"]].iloc[0]
     runs, curves = (
         table[(table["review"] == review) & (table["setup"] == setup)]
         for table in (tables["runs"], tables["curves"])
     )
-    n_records, n_relevant = runs[["n_records", "n_relevant"]].iloc[0]
-    figure, ((axes,),) = canvas.panels(1, 1, (5.0, 3.1), 2.2)
-    look = {"color": COLOURS[0], "lw": 1, "alpha": max(len(runs) ** -0.5, 0.15), "where": "post"}
-    for _, curve in curves.groupby("seed"):
-        (line,) = axes.step(curve["n_screened"], curve["recall"] * n_relevant, **look)
-    entries: list[tuple[Artist, str]] = [(line, plural(len(runs), "replay"))]
-
-    whole, without = late[["screened_at_100", "screened_at_100_without"]].iloc[0] * n_records
-    axes.axvspan(without, whole, color=COLOURS[4], alpha=0.15, lw=0)
-    for n, dashes, found in (
-        (whole, "solid", f"all {n_relevant}"),
-        (without, (0, (4, 3)), f"in hindsight, all but {plural(len(late), 'straggler')}"),
-    ):
-        label = f"{found} found after a mean of {n:,.0f} records ({n / n_records:.0%})"
-        entries.append((axes.axvline(n, color=INK, lw=0.9, ls=dashes), label))
-    heights = np.arange(n_relevant - len(late), n_relevant) + 1
-    (marks,) = axes.plot(late["median_position"], heights, "D", color=COLOURS[1], ms=5, mec="white")
-    canvas.add_legend(axes, [*entries, (marks, "straggler, at its median position")])
-
-    title = late["title"].iloc[late["median_position"].argmax()]
-    title = f"{title[:240]}…" if title[240:] else title or "a record without a title"
-    axes.text(
-        0.98,
-        0.04,
-        canvas.wrapped(f"Last found: {title}", 50),
-        size=7.5,
-        ha="right",
-        ma="left",
-        transform=axes.transAxes,
-        bbox={"fc": "white", "ec": canvas.PALE},
-        in_layout=False,
+    n_records, n_relevant = runs[["n_records", "n_relevant"]].iloc[0].tolist()
+    screened = np.unique(np.linspace(0, n_records, 401).round())
+    found = n_relevant * np.array(
+        [
+            np.append(0, one["recall"])[np.searchsorted(one["n_screened"], screened, "right")]
+            for one in split(curves, ["seed"], ["n_screened", "recall"]).values()
+        ]
     )
-    axes.set(xlim=(0, n_records), ylim=(0, n_relevant * 1.05))
-    axes.set(xlabel="Records screened", ylabel="Relevant records found")
-    axes.yaxis.set_major_locator(MaxNLocator(6, integer=True, steps=[1, 2, 5, 10]))
-    axes.set_title(canvas.wrapped(f"Stragglers, in hindsight: {review}, {setup}", 70))
-    return figure
+    band: Any = (found.min(axis=0), found.max(axis=0)) if len(runs) > 1 else None
+    line = Mark("line", screened, found.mean(axis=0), Look(BLUE), "found", band)
+    legend = [(line.look, f"mean of {plural(len(runs), 'replay')}")]
+    legend += [(BAND._replace(colour=BLUE), ACROSS_SEEDS)] * bool(band)
+
+    top = 1.05 * n_relevant
+    whole, without = late[["screened_at_100", "screened_at_100_without"]].iloc[0] * n_records
+    shade = Look(COLOURS[4], 0, opacity=0.15)
+    marks = [
+        Mark("boxes", [(whole + without) / 2], [top / 2], shade, extent=(whole - without, top))
+    ]
+    for n, look, what in (
+        (whole, Look(INK, 0.9), f"all {n_relevant}"),
+        (
+            without,
+            Look(INK, 0.9, (4, 3)),
+            f"in hindsight, all but {plural(len(late), 'straggler')}",
+        ),
+    ):
+        marks.append(segments(n, 0, n, top, look))
+        legend.append(
+            (look, f"{what} found after a mean of {n:,.0f} records ({n / n_records:.0%})")
+        )
+    late = late.sort_values("median_position")
+    titles = [f"{t[:240]}…" if t[240:] else t or "a record without a title" for t in late["title"]]
+    heights = np.arange(n_relevant - len(late), n_relevant) + 1
+    look = Look(ORANGE, 0, marker="D", size=4)
+    marks += [line, Mark("points", late["median_position"], heights, look, texts=titles)]
+    legend += [(look, "straggler, at its median position"), (shade, "spent on stragglers alone")]
+    x = Scale("Records screened", 0, n_records, "whole")
+    panel = Panel("", x, Scale("Relevant records found", 0, top, "whole"), marks)
+    title = f"Stragglers, in hindsight: {review}, {setup}"
+    return Chart([panel], 1, 2.6, legend, title, [f"{chosen}Last found: “{titles[-1]}”."])
 
 
 def _case(tables: Tables, review: str | None, setup: str | None) -> pd.DataFrame:

@@ -7,37 +7,63 @@ from typing import Any
 from matplotlib.figure import Figure
 
 from screensim.errors import ScreensimError
-from screensim.plots import canvas, comparison, curves, effort, forecast, stopping
+from screensim.plots import comparison, curves, effort, forecast, sweeps
+from screensim.plots.canvas import house_style
+from screensim.plots.chart import Chart
+from screensim.plots.drawing import draw
 from screensim.plots.fonts import show_text_as_typed
 from screensim.plots.glossary import CROSSVAL_METRICS, REPLAY_METRICS
 from screensim.plots.notices import figure_note
 from screensim.plots.selecting import Tables, filled, ranked
+from screensim.plots.stopping import RuleCharts
 
 _CURVES = ("recall", "yield", "burden", "utility")
 _CROSSVAL_MEANS = [metric for metric in CROSSVAL_METRICS if not metric.endswith("_std")]
-
-# Each figure's function, and what the results must offer it: tables, or one of `_offers`.
-FIGURES: dict[str, tuple[Callable[..., Figure], set[str]]] = {
-    **{name: (partial(curves.curve_figure, metric=name), {"group_curves"}) for name in _CURVES},
-    "effort": (effort.effort_figure, {"runs"}),
-    "stragglers": (effort.straggler_figure, {"stragglers", "curves"}),
-    "metrics": (partial(comparison.means_figure, metrics=REPLAY_METRICS), {"several setups"}),
-    "ranks": (comparison.ranks_figure, {"replay tests"}),
-    "paired": (comparison.paired_figure, {"replay tests"}),
-    "stopping_frontier": (stopping.frontier_figure, {"stop_summary"}),
-    "stopping_recall": (stopping.spread_figure, {"stop_summary"}),
-    "stopping_curves": (stopping.stops_figure, {"stop_summary", "group_curves"}),
-    "forecast": (forecast.forecast_figure, {"forecasts", "forecast_summary"}),
-    "crossval_metrics": (partial(comparison.means_figure, metrics=_CROSSVAL_MEANS), {"crossval"}),
-    "crossval_ranks": (partial(comparison.ranks_figure, metrics=CROSSVAL_METRICS), {"fold tests"}),
+STOPPING = {
+    "stopping_frontier": RuleCharts.frontier,
+    "stopping_recall": RuleCharts.spread,
+    "stopping_curves": RuleCharts.stops,
 }
 
 
-def _offers(tables: Tables) -> dict[str, bool]:
+def _rule_chart(name: str, tables: Tables, **options: Any) -> Chart:
+    return STOPPING[name](RuleCharts(tables), **options)
+
+
+# Each figure's function, and what the results must offer it: tables, or one of `_offers`.
+FIGURES: dict[str, tuple[Callable[..., Chart], set[str]]] = {
+    **{name: (partial(curves.curve_chart, metric=name), {"group_curves"}) for name in _CURVES},
+    **{
+        name: (partial(curves.curve_chart, metric=name), {name})
+        for name in ("recall_shown", "burden_at_95")
+    },
+    "effort": (effort.effort_chart, {"runs"}),
+    "discovery": (effort.discovery_chart, {"times to discovery"}),
+    "stragglers": (effort.straggler_chart, {"stragglers", "curves"}),
+    "metrics": (partial(comparison.means_chart, metrics=REPLAY_METRICS), {"several setups"}),
+    "ranks": (comparison.ranks_chart, {"replay tests"}),
+    "paired": (comparison.paired_chart, {"replay tests"}),
+    **{name: (partial(_rule_chart, name), {"stop_summary", "group_curves"}) for name in STOPPING},
+    "forecast": (forecast.forecast_chart, {"forecasts", "forecast_summary"}),
+    "crossval_metrics": (partial(comparison.means_chart, metrics=_CROSSVAL_MEANS), {"crossval"}),
+    "crossval_ranks": (partial(comparison.ranks_chart, metrics=CROSSVAL_METRICS), {"fold tests"}),
+    "sweep": (sweeps.sweep_chart, {"a swept number"}),
+    "sweep_heatmap": (sweeps.heatmap_chart, {"two swept numbers"}),
+    "sweep_trials": (sweeps.trials_chart, {"trials"}),
+}
+
+
+def _offers(tables: Tables) -> dict[str, object]:
+    means, times = tables.get("group_curves", {}), tables.get("discovery")
     return {
         "several setups": "runs" in tables and tables["runs"]["setup"].nunique() > 1,
-        "replay tests": bool(ranked(tables, REPLAY_METRICS)),
-        "fold tests": bool(ranked(tables, CROSSVAL_METRICS)),
+        "replay tests": ranked(tables, REPLAY_METRICS),
+        "fold tests": ranked(tables, CROSSVAL_METRICS),
+        "a swept number": sweeps.numeric_keys(tables),
+        "two swept numbers": sweeps.key_pairs(tables),
+        "times to discovery": times is not None and times["n_replays"].any(),
+        "recall_shown": "recall_shown" in means and (means["recall_shown"] > means["recall"]).any(),
+        "burden_at_95": "burden_at_95" in means and means["burden_at_95"].notna().any(),
     }
 
 
@@ -46,15 +72,31 @@ def available(tables: Tables) -> list[str]:
     return [name for name, (_, needs) in FIGURES.items() if needs <= offered]
 
 
+def files(tables: Tables) -> dict[str, Callable[..., Chart]]:
+    """What figures/ holds, by the files' names."""
+    makers: dict[str, Callable[..., Chart]] = {}
+    rules = RuleCharts(tables) if "stop_summary" in tables else None
+    for name in available(tables):
+        make = partial(FIGURES[name][0], tables)
+        if name == "sweep":
+            makers |= {file: partial(make, key=k) for file, k in sweeps.file_names(tables).items()}
+        elif name in STOPPING and rules:
+            makers[name] = partial(STOPPING[name], rules)
+            for second in tables["stop_summary"]["setup"].unique()[1:2]:
+                makers[f"{name}_2"] = partial(makers[name], setup=second)
+        else:
+            makers[name] = make
+    return makers
+
+
 def figure(tables: Tables, name: str, **options: Any) -> Figure:
     """The Matplotlib figure `name`, from a study's result tables and derived tables."""
     tables = filled(tables)
-    if name not in (names := available(tables)):
+    names = available(tables)
+    make = partial(FIGURES[name][0], tables) if name in names else files(tables).get(name)
+    if not make:
         raise ScreensimError(f"No figure {name!r} for these results. Choose: {', '.join(names)}.")
-    with canvas.house_style():
-        drawn = FIGURES[name][0](tables, **options)
-        if note := figure_note(tables):
-            note = canvas.wrapped(note, int(15 * drawn.get_figwidth()))
-            drawn.supxlabel(note, x=0.008, ha="left", size=7.5, color=canvas.GREY)
+    with house_style():
+        drawn = draw(make(**options), figure_note(tables))
         show_text_as_typed(drawn)
     return drawn

@@ -2,9 +2,13 @@
 
 import math
 from collections.abc import Callable
-from typing import Any, NamedTuple
+from functools import cache
+from typing import Any, NamedTuple, TypeAlias
 
-STOPPING_COST = "cost: "  # Starts the name of a metric such as "cost: knee at 0.95".
+from screensim.metrics import CROSSVAL, METRICS, STOPPING_COST, metric
+
+Writer: TypeAlias = Callable[[Any], str]
+BLANK = "–"
 # Okabe and Ito's colours, which stay distinct in every common kind of colour blindness.
 COLOURS = ("#0072B2", "#D55E00", "#009E73", "#CC79A7", "#E69F00", "#56B4E9", "#222222")
 
@@ -16,6 +20,11 @@ def percent(value: float) -> str:
 def percent_down(value: float) -> str:
     """Rounded down, so that a recall just short of its target never reads as reaching it."""
     return percent(math.floor(value * 1000 + 1e-9) / 1000)
+
+
+def points(value: float) -> str:
+    """A difference between two shares, in percentage points."""
+    return f"{100 * value:z.1f} pp"
 
 
 def decimal(value: float) -> str:
@@ -31,72 +40,45 @@ def p_value(value: float) -> str:
     return "<0.001" if value < 0.001 else decimal(value)
 
 
+def with_interval(write: Writer, value: Any, low: float = math.nan, high: float = math.nan) -> str:
+    if value != value:
+        return BLANK
+    return write(value) if low != low else f"{write(value)} ({write(low)} to {write(high)})"
+
+
 class Term(NamedTuple):
     label: str
-    write: Callable[[Any], str] = str
+    write: Writer = str
     meaning: str = ""
 
+    @property
+    def in_percent(self) -> bool:
+        return self.write in (percent, percent_down)
 
-def _terms(write: Callable[[Any], str], **entries: str) -> dict[str, Term]:
+
+def _terms(write: Writer, **entries: str) -> dict[str, Term]:
     """Terms from entries of the form "Label: meaning"."""
     parts = {key: entry.partition(": ") for key, entry in entries.items()}
     return {key: Term(label, write, meaning) for key, (label, _, meaning) in parts.items()}
 
-
-_REPLAY = _terms(
-    percent,
-    screened_at_95="Screened to 95%: The share of the review screened when recall first "
-    "reaches 95%, start records included. Lower is better.",
-    screened_at_100="Screened to 100%: The share of the review screened when the last "
-    "relevant record is found. Lower is better.",
-    share_screened="Screened in all: The share of the review screened when the replay ended.",
-    prevalence="Prevalence: The share of a review's records that are relevant.",
-) | _terms(
-    decimal,
-    loss="Loss: The area between the ideal and the actual recall curve, start records left out: "
-    "0 is ideal, 0.5 is random order.",
-    wss_95="WSS@95: Work saved over random order at 95% recall: the share left unscreened, "
-    "less 0.05. Higher is better.",
-)
-
-_CLASSIFIER = _terms(
-    decimal,
-    recall="Recall: The share of the relevant records that were found.",
-    precision="Precision: The share of the records predicted relevant that are; 0 if none is.",
-    f1="F1: The harmonic mean of precision and recall.",
-    accuracy="Accuracy: The share of records predicted correctly.",
-    auc="AUC: The area under the ROC curve: the chance that a relevant record outranks an "
-    "irrelevant one.",
-    auprc="AUPRC: The area under the precision-recall curve, as average precision.",
-    am_error="AM error: The mean of the two classes' error rates. Lower is better.",
-    quadmean_error="QM error: The root mean square of the two classes' error rates. "
-    "Lower is better.",
-    burden="Burden: The share of the review that is labelled already or predicted relevant, so "
-    "that someone must read it. Lower is better.",
-    utility="Utility: (19 × yield + 1 − burden) / 20. Screening everything scores 0.95.",
-    auc_std="AUC SD: The standard deviation of AUC over a review's folds. Lower is steadier.",
-    auprc_std="AUPRC SD: The standard deviation of AUPRC over a review's folds.",
-    **{
-        "yield": "Yield: The share of the relevant records that are labelled already or "
-        "predicted relevant. Unlike recall, it trusts the model."
-    },
-)
 
 _STOPPING = (
     _terms(
         percent_down,
         reliability="On target: Reliability, the share of replays that reach the target recall "
         "by the stop, with a 95% Clopper-Pearson interval in which each review is one trial.",
-        stop_recall="Recall: The mean share of all relevant records found by the stop.",
+        fired="Fired: The share of replays in which the rule fired. In the others it read "
+        "everything, and so was on target without having decided anything.",
+        stop_recall="Recall: The mean share of all relevant records included by the stop.",
         worst_recall="Worst: The lowest recall at the stop in any one replay.",
     )
     | _terms(
         percent,
-        cost="Cost: The mean share of a review screened by the stop, samples included.",
+        stop_cost="Cost: The decisions made by the stop, samples included, as a mean share of a "
+        "review's records.",
         pooled_cost="Pooled cost: Records screened over all records, so large reviews weigh more.",
         overshoot="Overshoot: The share of the review screened after the target was reached. "
         "Negative where the rule stopped early.",
-        fired="Fired: The share of replays in which the rule fired before the records ran out.",
     )
     | _terms(
         "{:.4f}".format,
@@ -109,36 +91,38 @@ _STOPPING = (
 
 _TESTS = _terms(
     decimal,
-    ratio="Ratio: The mean of the reviews' ratios of this setup to the baseline, with its 95% "
-    "interval. 0.900 is 10% less.",
+    ratio="Ratio: The geometric mean of the reviews' ratios of this setup to the baseline, with "
+    "its 95% interval. 0.900 is 10% less. Blank where a score is not positive.",
     mean="Mean",
     baseline_mean="Baseline",
     difference="Difference: The mean of the reviews' differences from the baseline, with its "
-    "95% interval. Shares differ by percentage points.",
+    "95% interval. Shares differ by percentage points (pp).",
 ) | _terms(
     p_value,
-    p_value="p: A two-sided paired t-test of the differences, each review being one pair.",
+    p_value="p: A two-sided paired t-test of the ratios' logarithms, each review being one pair. "
+    "Where the ratio is blank, it tests the differences.",
     p_adjusted="Adjusted p: p after Benjamini-Hochberg over the setups of one group and metric.",
 )
 
-_COUNTS = _terms(
-    count,
-    n_missed="Missed: Relevant records never screened, as a mean per replay.",
-    n_wrongly_excluded="Wrongly excluded: Relevant records that the simulated screener saw and "
-    "marked irrelevant, as a mean per replay. Recall counts them as found.",
-    baseline_n_missed="Baseline missed",
-    n_reviews="Reviews",
-    n_stragglers="Stragglers",
-    n_records="Records",
-    n_relevant="Relevant",
-    n_missing_abstracts="No abstract",
-    unconverged_fits="Unconverged fits",
-) | _terms(
-    str,
-    label_source="Labels from",
-    group="Group: The prevalence group. By default low is under 6.5% relevant, "
-    "and high is from 13.25%.",
-    record="Record: The row of the file, from 0.",
+_COUNTS = (
+    _terms(
+        count,
+        baseline_n_missed="Baseline missed",
+        n_reviews="Reviews",
+        n_stragglers="Stragglers",
+        n_records="Records",
+        n_relevant="Relevant",
+        n_missing_abstracts="No abstract",
+    )
+    | _terms(percent, prevalence="Prevalence: The share of a review's records that are relevant.")
+    | _terms(
+        str,
+        label_source="Labels from",
+        data_hash="Hash: The start of the SHA-256 of the review's texts and labels as they were "
+        "read. The same data give the same hash in any format.",
+        record="Record: The row of the file, from 0.",
+        oddity="What is odd",
+    )
 )
 
 _STRAGGLERS = _terms(
@@ -153,32 +137,11 @@ _STRAGGLERS = _terms(
     "stragglers did not count. Hindsight, which no reviewer could achieve.",
 )
 
-TERMS = (
-    _REPLAY
-    | _CLASSIFIER
-    | _STOPPING
-    | _TESTS
-    | _COUNTS
-    | _STRAGGLERS
-    | _terms(str, oddity="What is odd")
-)
+TERMS = _STOPPING | _TESTS | _COUNTS | _STRAGGLERS
+_WRITERS = {"share": percent, "recall": percent_down, "score": decimal, "count": count}
 
-REPLAY_METRICS = ["loss", "wss_95", "screened_at_95", "screened_at_100"]
-CROSSVAL_METRICS = [
-    *("precision", "recall", "f1", "accuracy", "auc", "auprc", "am_error", "quadmean_error"),
-    *("yield", "burden", "utility", "auc_std", "auprc_std"),
-]
-RULES = _terms(
-    str,
-    ideal="ideal: Stops the moment the target is reached.",
-    consecutive="consecutive: Stops after a fixed number of irrelevant records in a row.",
-    knee="knee: Stops once the recall curve has bent sharply.",
-    budget="budget: The knee rule, with a limit on reading set by the relevant records found.",
-    hypergeometric="hypergeometric: Stops when a test rejects that recall is below the target.",
-    run_length="run_length: Stops after a run of irrelevant records long enough to bound the "
-    "chance of missing the target.",
-    calibrated="calibrated: Stops at a threshold that met the target on other reviews.",
-)
+REPLAY_METRICS = ["loss", "wss_95", "screened_at_95", "screened_at_100"]  # The usual few.
+CROSSVAL_METRICS = list(CROSSVAL)
 GROUP_NAMES = {
     "low": "Low prevalence",
     "mid": "Mid prevalence",
@@ -187,10 +150,12 @@ GROUP_NAMES = {
 }
 
 
+@cache
 def term(key: str) -> Term:
-    if key.startswith(STOPPING_COST):
-        meaning = "The share screened when that rule stops. Read it beside the rule's reliability."
-        return Term(f"Cost of {key.removeprefix(STOPPING_COST)}", percent, meaning)
+    if key in METRICS or key.startswith(STOPPING_COST):
+        _, label, meaning, unit, better = metric(key)
+        direction = f" {better.capitalize()} is better." if better else ""
+        return Term(label, _WRITERS[unit], meaning + direction)
     return TERMS.get(key) or Term(key.replace("_", " ").capitalize())
 
 

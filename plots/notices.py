@@ -68,7 +68,7 @@ def notices(tables: Tables) -> Iterator[Notice]:
     if "runs" in tables and len(wrong := tables["runs"].query("n_wrongly_excluded > 0")):
         yield Notice(
             f"The simulated screener excluded relevant records in {plural(len(wrong), 'replay')}. "
-            "Recall counts a relevant record as found once it is shown."
+            "Recall counts only those that were included, and recall shown counts the others too."
         )
     if label := synthetic_label(tables):
         yield Notice(f"{label}: generated data, which says nothing about real screening.", False)

@@ -1,66 +1,59 @@
 """A study's figures, and report.html: one file that needs nothing else."""
 
-import base64
 import logging
 import warnings
 from collections.abc import Iterator
 from pathlib import Path
-from typing import Any, TypedDict
+from typing import Any
 
-import jinja2
 import pandas as pd
-from matplotlib.figure import Figure
 
-from screensim.plots import canvas, glossary, notices, sheets
-from screensim.plots.cards import SIDE, review_cards
-from screensim.plots.figures import FIGURES, available, figure
-from screensim.plots.fonts import undrawable_letters
-from screensim.plots.glossary import CROSSVAL_METRICS, REPLAY_METRICS
-from screensim.plots.selecting import Tables, filled, ranked, replay_metrics
+from screensim.plots import about as words
+from screensim.plots import figures, glossary, notices, sheets
+from screensim.plots.about import About
+from screensim.plots.canvas import house_style
+from screensim.plots.chart import Chart
+from screensim.plots.drawing import draw
+from screensim.plots.fonts import show_text_as_typed, slim_font
+from screensim.plots.glossary import CROSSVAL_METRICS, GROUP_NAMES, REPLAY_METRICS
+from screensim.plots.page_charts import packed, page_charts
+from screensim.plots.selecting import (
+    Tables,
+    filled,
+    group_name,
+    headline_metric,
+    ranked,
+    replay_metrics,
+    shortfall_metrics,
+)
 from screensim.plots.sheets import Sheet
+from screensim.plots.templating import template
 
-FORMATS = ("png", "pdf", "svg")
-STOPPING_FIGURES = [name for name in FIGURES if name.startswith("stopping_")]
-
-
-class About(TypedDict, total=False):
-    title: str
-    commands: list[str]
-    versions: dict[str, str]
-    configs: dict[str, str]  # YAML text for each setup.
+_SAVING: dict[str, dict[str, Any]] = {
+    "png": {"pil_kwargs": {"compress_level": 3}},
+    "pdf": {"metadata": {"CreationDate": None}},
+    "svg": {"metadata": {"Date": None}},
+}
 
 
 def write_report(tables: Tables, about: About, out: Path) -> None:
     """Write figures/ and report.html in the empty folder `out`, from a study's tables."""
     tables = filled(tables)
+    charts = {name: make() for name, make in figures.files(tables).items()}
     (out / "figures").mkdir(parents=True, exist_ok=True)
-    images = _save_figures(tables, out / "figures")
-    page = _template().render(about=about, images=images, **_contents(tables))
-    (out / "report.html").write_text(page, encoding="utf-8")
+    _save_figures(charts, notices.figure_note(tables), out / "figures")
+    (out / "report.html").write_text(page(tables, about, charts), encoding="utf-8")
 
 
-def _figures(tables: Tables) -> Iterator[tuple[str, Figure]]:
-    for name in available(tables):
-        yield name, figure(tables, name)
-        if name in STOPPING_FIGURES:
-            for second in tables["stop_summary"]["setup"].unique()[1:2]:
-                yield f"{name}_2", figure(tables, name, setup=second)
-
-
-def _save_figures(tables: Tables, folder: Path) -> dict[str, str]:
-    """Save each figure in every format, and return its SVG as a data URL."""
-    images, undrawable = {}, set()
-    with canvas.house_style(), warnings.catch_warnings():
+def _save_figures(charts: dict[str, Chart], note: str, folder: Path) -> None:
+    undrawable = set()
+    with house_style(), slim_font() as font, warnings.catch_warnings():
         warnings.filterwarnings("ignore", "Glyph .* missing from")  # Said once, below.
-        for name, drawn in _figures(tables):
-            undrawable |= undrawable_letters(drawn)
-            if layout := drawn.get_layout_engine():
-                layout.execute(drawn)  # This is slow, and once serves every format.
-                drawn.set_layout_engine(None)
-            for ending in FORMATS:
-                drawn.savefig(folder / f"{name}.{ending}", metadata=_undated(ending))
-            svg = base64.b64encode((folder / f"{name}.svg").read_bytes()).decode()
-            images[name] = f"data:image/svg+xml;base64,{svg}"
+        for name, chart in charts.items():
+            figure = draw(chart, note)
+            undrawable |= show_text_as_typed(figure, font)
+            for ending, options in _SAVING.items():
+                figure.savefig(folder / f"{name}.{ending}", **options)
     if undrawable:
         logging.getLogger(__name__).warning(
             "No font on this machine has the letters %s, so PNG and PDF figures show boxes for "
@@ -68,87 +61,82 @@ def _save_figures(tables: Tables, folder: Path) -> dict[str, str]:
             "install the Noto fonts, delete Matplotlib's cache and run `screensim report`.",
             "".join(sorted(undrawable)[:12]),
         )
-    return images
 
 
-def _undated(ending: str) -> dict[str, None]:
-    return {"pdf": {"CreationDate": None}, "svg": {"Date": None}}.get(ending, {})
-
-
-def _template() -> jinja2.Template:
-    environment = jinja2.Environment(
-        loader=jinja2.FileSystemLoader(Path(__file__).parent / "templates"),
-        autoescape=True,
-        trim_blocks=True,
-        lstrip_blocks=True,
+def page(tables: Tables, about: About, charts: dict[str, Chart]) -> str:
+    """report.html. `charts` are those of figures/."""
+    setups = [setup for table in notices.results_of(tables) for setup in table["setup"].unique()]
+    reviews = sorted(notices.reviews_with_results(tables))
+    shown = page_charts(tables, charts)
+    stops, configs = tables.get("stop_summary"), about.get("configs", {})
+    return template("report.html").render(
+        term=glossary.term,
+        plural=glossary.plural,
+        about=about,
+        charts=shown,
+        data=packed(shown, notices.figure_note(tables)),
+        sheets={name: sheet.name_first() for name, sheet in _sheets(tables)},
+        notices=list(notices.notices(tables)),
+        synthetic=notices.synthetic_label(tables),
+        anchors={review: f"review-{i}" for i, review in enumerate(reviews, 1)},
+        n_setups=len(set(setups)),
+        n_replays=len(tables.get("runs", ())),
+        setups=list(tables["runs"]["setup"].unique()) if "runs" in tables else [],
+        groups=[group_name(tables, group).lower() for group in list(GROUP_NAMES)[:-1]],
+        stopping_remarks=[] if stops is None else list(sheets.stopping_remarks(stops)),
+        methods=list(words.methods(tables, about)),
+        rules=words.rules(about),
+        settings={setup: words.settings(config) for setup, config in configs.items() if config},
+        install=words.install_line(tables, about),
     )
-    environment.globals.update(term=glossary.term, plural=glossary.plural, side=SIDE)
-    return environment.get_template("report.html")
-
-
-def _contents(tables: Tables) -> dict[str, Any]:
-    results = notices.results_of(tables)
-    contents = {
-        "notices": list(notices.notices(tables)),
-        "synthetic": notices.synthetic_label(tables),
-        "n_reviews": len(notices.reviews_with_results(tables)),
-        "n_setups": len({setup for table in results for setup in table["setup"].unique()}),
-        "sheets": dict(_sheets(tables)),
-    }
-    if "stop_summary" in tables:
-        contents["stopping_remarks"] = list(sheets.stopping_remarks(tables["stop_summary"]))
-    if "runs" in tables:
-        setups = list(tables["review_scores"].query("metric == 'loss'")["setup"].unique())
-        contents |= {"n_replays": len(tables["runs"]), "setups": setups}
-        if "review_curves" in tables:
-            contents |= {"cards": list(review_cards(tables, setups)), "colours": glossary.COLOURS}
-    return contents
 
 
 def _sheets(tables: Tables) -> Iterator[tuple[str, Sheet]]:
     if "holes" in tables:
         holes = tables["holes"].groupby(["kind", "review", "reason"], as_index=False)
+        keys = ["review", "kind", "setups", "reason"]
         yield (
             "holes",
-            Sheet(holes.agg(setups=("setup", "; ".join)), ["kind", "review", "setups", "reason"]),
+            Sheet(holes.agg(setups=("setup", "; ".join)), keys, "Results that are missing"),
         )
     if len(fits := notices.unconverged(tables)):
-        yield "unconverged", Sheet(fits, ["review", "setup", "unconverged_fits"])
+        keys = ["review", "setup", "unconverged_fits"]
+        yield "unconverged", Sheet(fits, keys, "Fits that did not converge")
     if "reviews" in tables:
-        yield from _review_sheets(tables["reviews"])
+        reviews = tables["reviews"]
+        yield "reviews", sheets.reviews_sheet(tables)
+        if "notes" in reviews and len(noted := reviews[reviews["notes"].fillna("") != ""]):
+            yield "reading", Sheet(noted, ["review", "notes"], "How the files were read")
     if "runs" in tables:
-        metrics = replay_metrics(tables)
-        shown = metrics + sheets.shortfall_metrics(tables)
+        metrics = list(dict.fromkeys([*replay_metrics(tables), headline_metric(tables)]))
+        shown = list(dict.fromkeys(metrics + shortfall_metrics(tables)))
         yield "means", sheets.means_sheet(tables, shown)
-        yield "by_review", sheets.review_scores_sheet(tables, shown)
+        title = "Each review's replays, as means over seeds"
+        yield "by_review", sheets.review_scores_sheet(tables, shown, title)
         if ranked(tables, REPLAY_METRICS):
             yield "ranks", sheets.ranks_sheet(tables, metrics)
-            yield "paired", sheets.paired_sheet(tables, metrics, sheets.headline_metric(tables))
+            yield "paired", sheets.paired_sheet(tables, metrics, headline_metric(tables))
     if "stop_summary" in tables:
         yield "stopping", sheets.stopping_sheet(tables)
     if "stragglers" in tables:
         yield from _straggler_sheets(tables["stragglers"])
     if "crossval" in tables:
         yield "crossval_means", sheets.means_sheet(tables, CROSSVAL_METRICS)
-        yield "crossval_by_review", sheets.review_scores_sheet(tables, CROSSVAL_METRICS)
+        title = "Each review's cross-validation, as means over folds"
+        yield "crossval_by_review", sheets.review_scores_sheet(tables, CROSSVAL_METRICS, title)
         if ranked(tables, CROSSVAL_METRICS):
             yield "crossval_ranks", sheets.ranks_sheet(tables, CROSSVAL_METRICS)
-            yield "crossval_paired", sheets.paired_sheet(tables, CROSSVAL_METRICS, "auc")
-
-
-def _review_sheets(reviews: pd.DataFrame) -> Iterator[tuple[str, Sheet]]:
-    keys = "review group n_records n_relevant prevalence n_missing_abstracts label_source"
-    source = reviews["label_source"].astype(str).mask(reviews["synthetic"], "synthetic")
-    yield "reviews", Sheet(reviews.assign(label_source=source), keys.split())
-    if "notes" in reviews and len(noted := reviews[reviews["notes"].fillna("") != ""]):
-        yield "reading", Sheet(noted, ["review", "notes"])
+            first = headline_metric(tables, crossval=True)
+            yield "crossval_paired", sheets.paired_sheet(tables, CROSSVAL_METRICS, first)
 
 
 def _straggler_sheets(late: pd.DataFrame) -> Iterator[tuple[str, Sheet]]:
     filters = {"review": "", "setup": late["setup"].iloc[0]}
     keys = ["review", "setup", "screened_at_100", "screened_at_100_without"]
     efforts = late.groupby(keys, observed=True, sort=False).size().reset_index(name="n_stragglers")
-    yield "straggler_efforts", Sheet(efforts, [*keys, "n_stragglers"], filters)
+    title = "The effort with and without stragglers, in the reviews that have any"
+    yield "straggler_efforts", Sheet(efforts, [*keys, "n_stragglers"], title, filters=filters)
     costliest = late.sort_values("extra_screened", ascending=False)
     columns = "review setup record title median_position late_share extra_screened oddity"
-    yield "stragglers", Sheet(costliest, columns.split(), filters)
+    title = "Stragglers, by the number of records that each costs"
+    yield "stragglers", Sheet(costliest, columns.split(), title, filters=filters)

@@ -1,180 +1,248 @@
 """Figures that compare stopping rules, for one setup and one recall target."""
 
-from collections.abc import Iterator
+from collections import defaultdict
+from functools import cached_property
 from typing import Any
 
 import numpy as np
 import pandas as pd
-from matplotlib.artist import Artist
-from matplotlib.axes import Axes
-from matplotlib.figure import Figure
-from matplotlib.lines import Line2D
 
-from screensim.plots import canvas
-from screensim.plots.canvas import GREY, INK
-from screensim.plots.curves import frame_curves
-from screensim.plots.glossary import COLOURS, percent_down
+from screensim.plots.chart import (
+    BAND,
+    GREY,
+    INK,
+    MARKERS,
+    SCREENED,
+    TARGET,
+    Chart,
+    Look,
+    Mark,
+    Panel,
+    Scale,
+    names,
+    segments,
+)
+from screensim.plots.curves import band_of, curve_line, curve_scale, level
+from screensim.plots.glossary import COLOURS, percent, percent_down, with_interval
 from screensim.plots.selecting import (
+    SELDOM,
     Tables,
     compared,
-    groups_of,
+    group_titles,
     main_target,
     rows_with,
     rule_labels,
+    split,
 )
 
-TARGET_LINE: dict[str, Any] = {"color": INK, "lw": 0.7, "ls": (0, (4, 3))}
+BINS = 40  # Of the stretched axis of recall, so that more replays add no more marks.
+HOLLOW_NOTE = (
+    "A hollow mark is of a rule that has hindsight, is in sample, or fired in under half of the "
+    "replays and so mostly read everything."
+)
 
 
-class _Rules:
-    """The summary rows of one setup and target, and how each rule is drawn."""
-
-    def __init__(self, tables: Tables, setup: str | None, target: float | None) -> None:
-        self.tables, summary = tables, tables["stop_summary"]
-        self.setup = setup or summary["setup"].iloc[0]
-        self.target = target or main_target(rows_with(summary, "setup", [self.setup]))
-        self.summary = self.select(summary)
-        self.overall = self.summary[self.summary["group"] == "all"]
-        self.names = list(self.overall["rule"])
-        self.title = f"Stopping rules for {self.setup}, at a recall target of {self.target:g}"
-
-    def select(self, table: pd.DataFrame) -> pd.DataFrame:
-        return rows_with(rows_with(table, "setup", [self.setup]), "target", [self.target])
-
-    def panels(
-        self, grid: np.ndarray, groups: list[str]
-    ) -> Iterator[tuple[Axes, str, pd.DataFrame]]:
-        canvas.add_title(grid[0, 0].figure, self.title)
-        for group, axes in zip(groups, grid.flat, strict=True):
-            rows = self.summary[self.summary["group"] == group]
-            axes.set_title(canvas.group_title(self.tables, group, rows["n_reviews"].max()))
-            yield axes, group, rows
-
-    def look(self, row: Any) -> dict[str, Any]:
-        """Marks are hollow where the result rests on labels that a reviewer would not have."""
-        look = canvas.marker_style(self.names.index(row.rule)) | {"ls": "", "ms": 6, "mew": 1.1}
-        return look | ({"mfc": "white"} if row.hindsight or row.n_in_sample else {})
-
-    def colours(self, rows: pd.DataFrame) -> list[str]:
-        return [self.look(row)["color"] for row in rows.itertuples()]
-
-    def mark(self, axes: Axes, rows: pd.DataFrame, y: str) -> None:
-        for row in rows.itertuples():
-            axes.plot(row.cost, getattr(row, y), zorder=4, clip_on=False, **self.look(row))
-
-    @property
-    def labels(self) -> list[str]:
-        labels = rule_labels(self.overall)
-        return list(labels.mask(self.overall["n_blank"] > 0, labels + " (blank)"))
-
-    def legend(self) -> list[tuple[Artist, str]]:
-        marks = [Line2D([], [], **self.look(row)) for row in self.overall.itertuples()]
-        return list(zip(marks, self.labels, strict=True))
-
-
-def _height(keys: list[tuple[Artist, str]], least: float) -> float:
-    """Inches that leave room for a legend."""
-    return max(least, 0.3 + canvas.legend_height([label for _, label in keys]))
+def _usable(summary: pd.DataFrame) -> pd.Series:
+    return ~summary["hindsight"] & (summary["n_in_sample"] == 0) & (summary["fired"] >= SELDOM)
 
 
 def frontier(summary: pd.DataFrame) -> pd.DataFrame:
-    """The usable rules that no other beats on both cost and reliability, cheapest first."""
-    fair = summary[~summary["hindsight"] & (summary["n_in_sample"] == 0)].dropna(subset="cost")
-    fair = fair.sort_values(["cost", "reliability"], ascending=[True, False])
-    return fair[fair["reliability"] > fair["reliability"].cummax().shift(fill_value=-1)]
-
-
-def frontier_figure(
-    tables: Tables, setup: str | None = None, target: float | None = None
-) -> Figure:
-    rules = _Rules(tables, setup, target)
-    groups = sorted(groups_of(rules.summary), key=lambda group: group != "all")
-    n_rows = 2 if len(groups) == 4 else 1
-    size = (3.5 if groups[1:] else 4.2, _height(rules.legend(), 2.8 * n_rows) / n_rows)
-    figure, grid = canvas.panels(n_rows, len(groups) // n_rows, size, 2.1)
-    for axes, _, rows in rules.panels(grid, groups):
-        ends = rows["reliability_low"], rows["reliability_high"]
-        axes.vlines(rows["cost"], *ends, rules.colours(rows), lw=1, alpha=0.55)
-        best = frontier(rows)
-        edge = [*best["cost"], 1.02], [*best["reliability"], best["reliability"].max()]
-        beaten = axes.fill_between(*edge, step="post", fc="#00000012", ec=GREY, lw=0.6)
-        rules.mark(axes, rows, "reliability")
-        axes.set(xlim=(0, 1.02), ylim=(-0.02, 1.03))
-        axes.set(xlabel="Cost: share screened", ylabel="Reliability: replays on target")
-        canvas.as_percent(axes.xaxis)
-        canvas.as_percent(axes.yaxis)
-    interval = Line2D([], [], color=GREY, ls="", marker="|", ms=9)
-    keys = [(interval, "95% interval"), (beaten, "frontier of filled marks")]
-    canvas.add_legend(figure, rules.legend() + keys)
-    return figure
+    """In each panel, the usable rules that no other beats on both cost and reliability."""
+    fair = summary[_usable(summary)].sort_values(["cost", "reliability"], ascending=[True, False])
+    panels = [fair[key] for key in ("setup", "target", "group")]
+    best = fair["reliability"].groupby(panels).cummax().groupby(panels).shift(fill_value=-1)
+    return fair[fair["reliability"] > best]
 
 
 def _stretched(recall: Any) -> Any:
     """A scale that opens up near full recall, where the targets are."""
-    return -np.sqrt(1 - recall)
+    return -np.sqrt(1 - np.asarray(recall, float))
 
 
-def spread_figure(tables: Tables, setup: str | None = None, target: float | None = None) -> Figure:
-    rules = _Rules(tables, setup, target)
-    groups = [group for group in groups_of(rules.summary) if group != "all"]
-    size = (2.45 if groups[1:] else 4.2, 0.9 + 0.3 * len(rules.names))
-    figure, grid = canvas.panels(1, len(groups), size, 1.1 + canvas.names_margin(rules.labels))
-    stops = compared(tables, rules.select(tables["stops"]))
-    lowest = _stretched(np.nanmin([*stops["recall"], rules.target - 0.05]))
-    ticks = np.array([0, 0.5, 0.8, 0.95, 1] if lowest < -0.5 else [0.8, 0.9, 0.95, 0.99, 1])
-    for axes, group, rows in rules.panels(grid, groups):
-        replays = stops[
-            (stops["group"] == group) & stops["rule"].isin(rows.dropna(subset="cost")["rule"])
+class RuleCharts:
+    """The tables are taken apart once, as the page draws these for every setup and target."""
+
+    def __init__(self, tables: Tables) -> None:
+        self.tables, summary = tables, tables["stop_summary"]
+        self.titles = group_titles(tables, summary)
+        # A rule has one look in all of a study's figures.
+        number = pd.factorize(summary["rule"])[0]
+        summary = summary.assign(
+            label=rule_labels(summary),
+            number=number,
+            usable=_usable(summary),
+            unbeaten=summary.index.isin(frontier(summary).index),
+        )
+        self.rows: dict[tuple[str, float], dict[str, list[Any]]] = defaultdict(dict)
+        for row in summary.itertuples():
+            self.rows[row.setup, row.target].setdefault(row.group, []).append(row)
+
+    def frontier(self, setup: str | None = None, target: float | None = None) -> Chart:
+        key = self.key(setup, target)
+        rows = self.rows[key]
+        widest = 1.03 * float(np.nanmax([1, *(row.cost for one in rows.values() for row in one)]))
+        x = Scale("Cost: share screened", 0, widest)
+        y = Scale("Reliability: replays on target", -0.03, 1.04)
+        panels = []
+        for group in sorted(self._groups(key), key=lambda group: group != "all"):
+            best = sorted((row.cost, row.reliability) for row in rows[group] if row.unbeaten)
+            costs, levels = np.reshape(best, (-1, 2)).T
+            steps = np.append(costs, widest).repeat(2)[1:-1], levels.repeat(2)
+            marks = [Mark("line", *steps, Look(GREY, 0.6), band=(0 * steps[1], steps[1]))]
+            for row in rows[group]:
+                ends, look = [row.reliability_low, row.reliability_high], _line(row)
+                marks.append(Mark("line", [row.cost] * 2, ends, look))
+            marks += [_point(row, row.cost, row.reliability) for row in rows[group]]
+            panels.append(Panel(self.titles[group], x, y, marks))
+        keys = [
+            (Look(GREY, 0, marker="|", size=9), "95% interval"),
+            (BAND, "frontier of filled marks"),
         ]
-        y = np.array([rules.names.index(rule) for rule in replays["rule"]], float)
-        y += np.random.default_rng(0).uniform(-0.28, 0.28, len(y))
-        recall, hit = (
-            _stretched(replays["recall"].to_numpy(float)),
-            replays["on_target"].to_numpy(bool),
+        return self._chart(key, panels, 2 if len(panels) == 4 else len(panels), 2.1, keys)
+
+    def spread(self, setup: str | None = None, target: float | None = None) -> Chart:
+        key = self.key(setup, target)
+        overall = self.rows[key]["all"]
+        place = {row.rule: i for i, row in enumerate(overall)}
+        worst = [row.worst_recall for rows in self.rows[key].values() for row in rows]
+        lowest = float(_stretched(np.nanmin([*worst, key[1] - 0.05])))
+        ticks = [0, 0.5, 0.8, 0.95, 1] if lowest < -0.5 else [0.8, 0.9, 0.95, 0.99, 1]
+        labelled = tuple((float(_stretched(tick)), f"{100 * tick:g}") for tick in ticks)
+        x = Scale(
+            "Recall, % (stretched)",
+            1.07 * lowest,
+            -0.07 * lowest,
+            "number",
+            labelled,
         )
-        alpha = np.clip(4 * (len(rules.names) / max(len(y), 1)) ** 0.5, 0.25, 0.8)
-        dots = {"ls": "", "ms": 3, "alpha": alpha, "rasterized": len(y) > 1500}
-        (hits,) = axes.plot(recall[hit], y[hit], marker="o", color=COLOURS[0], mew=0, **dots)
-        (misses,) = axes.plot(recall[~hit], y[~hit], marker="x", color=COLOURS[1], mew=0.8, **dots)
-        (means,) = axes.plot(
-            _stretched(rows["recall"]),
-            list(map(rules.names.index, rows["rule"])),
-            "|",
-            color=INK,
-            ms=13,
-            mew=1.4,
+        y = names([_label(row) for row in overall])
+        hit, miss = (
+            Look(COLOURS[0], 0, marker="o", opacity=0.6),
+            Look(COLOURS[1], 0, marker="X", opacity=0.8),
         )
-        goal = axes.axvline(_stretched(rules.target), **TARGET_LINE)
-        canvas.name_rows(axes, rules.labels, labelled=axes is grid[0, 0])
-        axes.set_xticks(_stretched(ticks), [f"{100 * tick:g}" for tick in ticks])
-        axes.set(xlim=(1.04 * lowest, -0.04 * lowest), xlabel="Recall at the stop, %")
-    keys = [(hits, "on target"), (misses, "missed it"), (means, "mean"), (goal, "target")]
-    canvas.add_legend(figure, keys)
-    return figure
+        mean, goal = Look(INK, 0, marker="|", size=13), _stretched(key[1])
+        panels = []
+        for group in (group for group in self._groups(key) if group != "all"):
+            marks = [segments(goal, y.low, goal, y.high, TARGET)]
+            for on_target, look in ((True, hit), (False, miss)):
+                if bins := self._bins.get((*key, group, on_target)):
+                    at = _stretched(bins["recall"]), [place[rule] for rule in bins["rule"]]
+                    sizes = np.maximum(12 * np.sqrt(bins["share"]), 2.5)
+                    marks.append(Mark("points", *at, look, texts=bins["tip"].tolist(), sizes=sizes))
+            rows = self.rows[key][group]
+            at = _stretched([row.recall for row in rows]), [place[row.rule] for row in rows]
+            panels.append(Panel(self.titles[group], x, y, [*marks, Mark("points", *at, mean)]))
+        legend = [(hit, "on target"), (miss, "missed it"), (mean, "mean"), (TARGET, "target")]
+        note = (
+            "The axis of recall at the stop is not linear: it follows the square root of the share "
+            "missed. A mark's area is the share of the replays that stopped at or just above it."
+        )
+        return Chart(panels, len(panels), 0.26, legend, _title(*key), [note])
+
+    def stops(self, setup: str | None = None, target: float | None = None) -> Chart:
+        key = self.key(setup, target)
+        rows, (band, meaning), grey = self.rows[key], self._band, Look(GREY)
+        lowest = np.nanmin([0.7, *(row.recall for one in rows.values() for row in one)])
+        x, y = SCREENED._replace(high=1.03), curve_scale("recall", max(0, lowest - 0.2))
+        panels = []
+        for group in (group for group in self._groups(key) if group != "all"):
+            curve = curve_line(self._curves[key[0], group], "recall", band, grey, "mean recall")
+            marks = [curve, level(key[1], TARGET)]
+            for row in rows[group]:
+                marks.append(Mark("line", [row.share_screened] * 2, [0, row.recall], _line(row)))
+            marks += [_point(row, row.share_screened, row.recall) for row in rows[group]]
+            panels.append(Panel(self.titles[group], x, y, marks))
+        keys = [(grey, "mean recall"), *[(BAND, meaning)] * bool(band), (TARGET, "target")]
+        return self._chart(key, panels, len(panels), 1.9, keys)
+
+    def key(self, setup: str | None = None, target: float | None = None) -> tuple[str, float]:
+        if (setup, target) not in self.rows:
+            summary = self.tables["stop_summary"]
+            summary = rows_with(summary, "setup", [setup or summary["setup"].iloc[0]])
+            summary = rows_with(summary, "target", [target or main_target(summary)])
+            setup, target = summary[["setup", "target"]].iloc[0]
+        return str(setup), float(target or 0)
+
+    def _groups(self, key: tuple[str, float]) -> list[str]:
+        return [group for group in self.titles if group in self.rows[key]]
+
+    def _chart(
+        self, key: tuple[str, float], panels: list[Panel], columns: int, height: float, keys: Any
+    ) -> Chart:
+        """A mean recall above the target can hide many misses, so the legend counts them."""
+        legend = [
+            (_look(row), _label(row) if row.n_blank else f"{row.label}\n{_record(row)}")
+            for row in self.rows[key]["all"]
+        ]
+        height = height if panels[1:] else 2.7
+        return Chart(panels, columns, height, legend + keys, _title(*key), [HOLLOW_NOTE])
+
+    @cached_property
+    def _band(self) -> tuple[list[str], str]:
+        return band_of(self.tables["group_curves"], "recall")
+
+    @cached_property
+    def _curves(self) -> dict[Any, dict[str, Any]]:
+        columns = ["share_screened", "recall", *self._band[0]]
+        return split(self.tables["group_curves"], ["setup", "group"], columns)
+
+    @cached_property
+    def _bins(self) -> dict[Any, dict[str, Any]]:
+        """Replays of like recall, at the lowest of them. A rule with any blank has none."""
+        keys = ["setup", "target", "group", "rule"]
+        scored = self.tables["stop_summary"].dropna(subset="cost")[[*keys, "n_replays"]]
+        stops = compared(
+            self.tables, self.tables["stops"][[*keys, "review", "seed", "recall", "on_target"]]
+        )
+        stops = stops.merge(scored, on=keys).astype({"on_target": bool, "recall": float})
+        bins = (
+            stops.assign(bin=np.floor(BINS * _stretched(stops["recall"])))
+            .groupby([*keys, "on_target", "bin", "n_replays"], as_index=False)["recall"]
+            .agg(recall="min", n="size")
+        )
+        tips = [
+            f"{n} of {of} replays, from {percent_down(recall)}"
+            for n, of, recall in zip(bins["n"], bins["n_replays"], bins["recall"], strict=True)
+        ]
+        bins = bins.assign(share=bins["n"] / bins["n_replays"], tip=tips)
+        return split(bins, [*keys[:3], "on_target"], ["rule", "recall", "share", "tip"])
 
 
-def stops_figure(tables: Tables, setup: str | None = None, target: float | None = None) -> Figure:
-    rules = _Rules(tables, setup, target)
-    curves = rows_with(tables["group_curves"], "setup", [rules.setup])
-    groups = groups_of(curves)
-    # A mean recall above the target can hide many misses, so the legend counts them.
-    keys = [
-        (mark, label if np.isnan(share) else f"{label}\n{percent_down(share)} on target")
-        for (mark, label), share in zip(rules.legend(), rules.overall["reliability"], strict=True)
-    ]
-    size = (2.45 if groups[1:] else 4.2, _height(keys, 2.8))
-    figure, grid = canvas.panels(1, len(groups), size, 2.3)
-    lowest = max(0, np.nanmin([*rules.summary["recall"], 0.7]) - 0.2)
-    for axes, group, rows in rules.panels(grid, groups):
-        curve = curves[curves["group"] == group]
-        share = curve["share_screened"]
-        axes.fill_between(
-            share, curve["recall_min"], curve["recall_max"], color=GREY, alpha=0.15, lw=0
+def _title(setup: str, target: float) -> str:
+    return f"Stopping rules for {setup}, at a recall target of {target:g}"
+
+
+def _brief(share: float) -> str:
+    return percent_down(share).replace(".0%", "%")
+
+
+def _record(row: Any) -> str:
+    return f"{_brief(row.reliability)} on target, {_brief(row.fired)} fired"
+
+
+def _label(row: Any) -> str:
+    if row.n_blank:
+        return f"{row.label} (blank)"
+    return f"{row.label}, {_brief(row.fired)} fired" if row.fired < SELDOM else row.label
+
+
+def _look(row: Any) -> Look:
+    colour, marker = COLOURS[row.number % len(COLOURS)], MARKERS[row.number % len(MARKERS)]
+    return Look(colour, 0, marker=marker, size=5.5, hollow=not row.usable)
+
+
+def _line(row: Any) -> Look:
+    return Look(_look(row).colour, 0.9, opacity=0.55)
+
+
+def _point(row: Any, x: float, y: float) -> Mark:
+    tip = row.label
+    if not row.n_blank:
+        hits = with_interval(
+            percent_down, row.reliability, row.reliability_low, row.reliability_high
         )
-        (line,) = axes.plot(share, curve["recall"], color=GREY)
-        goal = axes.axhline(rules.target, **TARGET_LINE)
-        rules.mark(axes, rows, "recall")
-        axes.vlines(rows["cost"], 0, rows["recall"], rules.colours(rows), lw=0.8, alpha=0.55)
-        frame_curves(axes, axes.get_title("left"), "Recall" if axes is grid[0, 0] else "", lowest)
-    canvas.add_legend(figure, [*keys, (line, "mean recall"), (goal, "target")])
-    return figure
+        tip += (
+            f"\non target {hits}\nfired in {percent_down(row.fired)}"
+            f"\nrecall {percent_down(row.recall)}\ncost {percent(row.cost)}"
+        )
+    return Mark("points", [x], [y], _look(row), texts=[tip])

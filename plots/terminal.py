@@ -8,7 +8,15 @@ from itertools import zip_longest
 from screensim.plots import sheets
 from screensim.plots.glossary import CROSSVAL_METRICS, REPLAY_METRICS, plural
 from screensim.plots.notices import notices
-from screensim.plots.selecting import Tables, filled, main_target, ranked, replay_metrics
+from screensim.plots.selecting import (
+    Tables,
+    filled,
+    headline_metric,
+    main_target,
+    ranked,
+    replay_metrics,
+    shortfall_metrics,
+)
 from screensim.plots.sheets import Sheet
 
 WIDTH = 100
@@ -35,14 +43,14 @@ def terminal_summary(tables: Tables) -> str:
 
 def _replays(tables: Tables) -> Iterator[str]:
     runs = tables["runs"]
-    means = sheets.means_sheet(tables, REPLAY_METRICS + sheets.shortfall_metrics(tables))
+    means = _means(tables, REPLAY_METRICS + shortfall_metrics(tables))
     yield _table(
         f"{plural(len(runs), 'replay')} of {plural(runs['review'].nunique(), 'review')}",
-        _shortened(means),
+        means,
     )
     if ranked(tables, REPLAY_METRICS):
         yield _ranks(tables, replay_metrics(tables))
-        metric = sheets.headline_metric(tables)
+        metric = headline_metric(tables)
         tests = sheets.paired_sheet(tables, [metric], metric)
         if runs["outliers"].nunique() == 1:  # Filters are judged group by group.
             tests = _shortened(tests)
@@ -53,14 +61,20 @@ def _replays(tables: Tables) -> Iterator[str]:
         yield _stopping(tables)
 
 
+def _means(tables: Tables, metrics: list[str]) -> Sheet:
+    return _shortened(sheets.means_sheet(tables, metrics).without_intervals(*metrics))
+
+
 def _stopping(tables: Tables) -> str:
     sheet, summary = sheets.stopping_sheet(tables), tables["stop_summary"]
     target, setup = main_target(summary), sheet.filters["setup"]
     chosen = (summary["target"] == target) & (summary["setup"] == setup)
     rows = sheet.frame.loc[summary.index[chosen & (summary["group"] == sheet.filters["group"])]]
+    usual = ("rule", "reliability", "fired", "stop_recall", "recall_shown", "worst_recall")
+    keys = [key for key in sheet.keys if key in (*usual, "stop_cost")]
     table = _table(
         f"Stopping rules for {setup}, at a recall target of {target:g}",
-        Sheet(rows, ["rule", "reliability", "stop_recall", "worst_recall", "cost"]),
+        Sheet(rows, keys).without_intervals("stop_recall", "stop_cost"),
     )
     return "\n".join([table, *map(_wrapped, sheets.stopping_remarks(summary[chosen]))])
 
@@ -68,7 +82,7 @@ def _stopping(tables: Tables) -> str:
 def _crossval(tables: Tables) -> Iterator[str]:
     metrics = ["auc", "auprc", "recall", "precision", "f1", "burden", "utility"]
     title = f"Cross-validation on {plural(tables['crossval']['review'].nunique(), 'review')}"
-    yield _table(title, _shortened(sheets.means_sheet(tables, metrics)))
+    yield _table(title, _means(tables, metrics))
     if ranked(tables, CROSSVAL_METRICS):
         yield _ranks(tables, CROSSVAL_METRICS)
 
@@ -96,7 +110,7 @@ def _wrapped(text: str) -> str:
 
 def _table(title: str, sheet: Sheet) -> str:
     heading = [term.label for term in sheet.terms]
-    rows = [[cell.text for cell in row] for row in sheet.rows]
+    rows = [list(row) for row in sheet.rows]
     widths = _widths(heading, rows, sheet.numeric)
     aligns = [str.rjust if numeric else str.ljust for numeric in sheet.numeric]
     text = [_wrapped(title)]

@@ -43,6 +43,7 @@ def one_replay(keys, n, n_relevant, skill, rng):
             | {"rule": rule, "target": 0.95, "stopped_at": stop, "recall": recall, "cost": stop / n}
             | {"on_target": stop >= at_95, "fired": stop < n, "note": "", "n_records": n}
             | {"overshoot": (stop - at_95) / n, "hindsight": rule == "ideal", "in_sample": False}
+            | {"share_screened": stop / n}
             | {"loss_r": loss_r, "loss_e": loss_e, "loss_er": loss_r + loss_e}
         )
     return run, pd.DataFrame(keys | curve), stops
@@ -60,6 +61,7 @@ def make_tables(reviews=("a", "b", "c", "d", "e", "f"), setups=("m7", "m21"), se
             which
             | {"n_records": n, "n_relevant": n_relevant, "prevalence": n_relevant / n}
             | {"n_missing_abstracts": 1, "label_source": "label", "synthetic": True}
+            | {"data_hash": f"{i:x}" * 64}
         )
         for j, setup in enumerate(setups):
             keys = which | {"method": setup, "outliers": "none", "setup": setup}

@@ -83,7 +83,10 @@ def test_the_frontier_holds_only_unbeaten_rules_that_a_reviewer_could_use():
         ],
         columns=["rule", "cost", "reliability", "hindsight", "n_in_sample"],
     )
+    summary = summary.assign(setup="m7", target=0.95, group="all", fired=1.0)
     assert list(frontier(summary)["rule"]) == ["cheap", "safe"]
+    summary.loc[summary["rule"] == "safe", "fired"] = 0.07
+    assert list(frontier(summary)["rule"]) == ["cheap", "dearer"]
 
 
 def test_a_recall_just_short_of_the_target_is_not_rounded_up_to_it():

@@ -240,6 +240,12 @@ class Results:
 
         return figure(self.tables, name, **options)
 
+    def table(self, name: str = "means", form: str = "text", **options: Any) -> Any:
+        """A table for a paper: a DataFrame of "text" or "numbers", or "latex" or "html" source."""
+        from screensim.plots.paper import table
+
+        return table(self.tables, name, form, **options)
+
     def __getattr__(self, name: str) -> pd.DataFrame:
         if name.startswith("_") or hasattr(Results, name) or name not in self.tables:
             return object.__getattribute__(self, name)

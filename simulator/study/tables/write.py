@@ -3,12 +3,10 @@
 from pathlib import Path
 
 import pandas as pd
-from omegaconf import OmegaConf
 
 from screensim.errors import ScreensimError
 from screensim.simulator.spreadsheet import write_csv
 from screensim.simulator.study.store.outputs import Outputs
-from screensim.simulator.study.store.parts import result_parts
 from screensim.simulator.study.tables.results import Results, load_results
 
 _LARGE = ("curves", "forecasts", "orders", "review_curves")  # Written as Parquet.
@@ -31,13 +29,13 @@ def main_outputs(kind: str, report: bool) -> list[str]:
 def write_outputs(outputs: Outputs, report: bool) -> tuple[Results, list[Path]]:
     out = outputs.out
     # A table or figure goes when it has nothing to show, as problems do once they are solved.
-    replaces = ["*.csv", "*.parquet", *["figures/*"] * report]
+    replaces = ["*.csv", "*.parquet", *["figures/*", "tables/*"] * report]
     try:
         with outputs.writing(replaces) as scratch:
             results = load_results(out)
             _write_tables(results.tables | {"orders": results.orders}, scratch)
             if report and not (results.runs.empty and results.crossval.empty):
-                _write_report(results, out.absolute().name, scratch)
+                _write_report(results, out, scratch)
             paths = [out / path.name for path in sorted(scratch.iterdir())]
     except OSError as error:
         raise ScreensimError(
@@ -55,17 +53,15 @@ def _write_tables(tables: dict[str, pd.DataFrame], folder: Path) -> None:
             write_csv(table, folder / f"{name}.csv")
 
 
-def _write_report(results: Results, title: str, folder: Path) -> None:
-    from screensim.plots.report import About, write_report
+def _write_report(results: Results, out: Path, folder: Path) -> None:
+    from screensim.plots.paper import paper_tables
+    from screensim.plots.report import write_report
+    from screensim.simulator.study.tables.about import for_sharing
 
-    used = [part.header["versions"] for part in result_parts(results.parts)]
-    names = dict.fromkeys(name for one in used for name in one)
-    about = About(
-        title=title,
-        commands=list(dict.fromkeys(plan["typed"] for plan in results.plans)),
-        versions={
-            name: ", ".join(sorted({one[name] for one in used if name in one})) for name in names
-        },
-        configs={label: OmegaConf.to_yaml(config) for label, config in results.configs.items()},
-    )
-    write_report(results.tables, about, folder)
+    tables, about = for_sharing(results, out)
+    write_report(tables, about, folder)
+    (folder / "tables").mkdir()
+    for name, table in paper_tables(tables):
+        write_csv(table.numbers(), folder / "tables" / f"{name}.csv")
+        (folder / "tables" / f"{name}.tex").write_text(table.latex(), encoding="utf-8")
+        (folder / "tables" / f"{name}.html").write_text(table.html(), encoding="utf-8")
