@@ -194,7 +194,7 @@ def straggler_chart(tables: Tables, review: str | None = None, setup: str | None
     titles = [f"{t[:240]}…" if t[240:] else t or "a record without a title" for t in late["title"]]
     heights = np.arange(n_relevant - len(late), n_relevant) + 1
     look = Look(ORANGE, 0, marker="D", size=4)
-    marks += [line, Mark("points", late["median_position"], heights, look, texts=titles)]
+    marks += [line, Mark("points", late["median_position"].to_numpy(), heights, look, texts=titles)]
     legend += [(look, "straggler, at its median position"), (shade, "spent on stragglers alone")]
     x = Scale("Records screened", 0, n_records, "whole")
     panel = Panel("", x, Scale("Relevant records found", 0, top, "whole"), marks)

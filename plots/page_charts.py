@@ -98,8 +98,8 @@ def packed(choices: dict[str, Choice], note: str) -> str:
     def chart(one: Chart) -> dict[str, Any]:
         panels = [
             {"title": panel.title, "marks": [mark(own) for own in panel.marks]}
-            | {"x": panel.x._asdict() | {"ticks": ticks(panel.x)}}
-            | {"y": panel.y._asdict() | {"ticks": ticks(panel.y)}}
+            | {"x": panel.x._asdict() | {"ticks": ticks(panel.x, 4)}}
+            | {"y": panel.y._asdict() | {"ticks": ticks(panel.y, 5)}}
             for panel in one.panels
         ]
         legend = [(look(own), label) for own, label in one.legend]
@@ -126,12 +126,8 @@ def _steps(values: np.ndarray) -> tuple[float, list[int], list[int]]:
     """
     blank = ~np.isfinite(values)
     values = np.where(blank, 0, values)
-    sizes = np.abs(values[values != 0])
-    # Shares need four decimals. A swept number may be far smaller.
-    unit = (
-        1e-4
-        if not len(sizes) or sizes.min() > 1e-3
-        else 10 ** max(np.floor(np.log10(sizes.min())) - 2, -12)
-    )
+    # Shares need four decimals, and a swept number may be far smaller.
+    smallest = np.abs(values[values != 0]).min(initial=1)
+    unit = 10 ** np.clip(np.floor(np.log10(smallest)) - 1, -12, -4)
     whole = np.floor(values / unit + 1e-3).astype(np.int64)
     return unit, np.diff(whole, prepend=0).tolist(), np.flatnonzero(blank).tolist()

@@ -1,22 +1,17 @@
 """A study's figures, and report.html: one file that needs nothing else."""
 
-import logging
-import warnings
 from collections.abc import Iterator
 from pathlib import Path
-from typing import Any
 
 import pandas as pd
 
 from screensim.plots import about as words
 from screensim.plots import figures, glossary, notices, sheets
 from screensim.plots.about import About
-from screensim.plots.canvas import house_style
 from screensim.plots.chart import Chart
-from screensim.plots.drawing import draw
-from screensim.plots.fonts import show_text_as_typed, slim_font
 from screensim.plots.glossary import CROSSVAL_METRICS, GROUP_NAMES, REPLAY_METRICS
 from screensim.plots.page_charts import packed, page_charts
+from screensim.plots.saving import FigureSaver
 from screensim.plots.selecting import (
     Tables,
     filled,
@@ -29,38 +24,13 @@ from screensim.plots.selecting import (
 from screensim.plots.sheets import Sheet
 from screensim.plots.templating import template
 
-_SAVING: dict[str, dict[str, Any]] = {
-    "png": {"pil_kwargs": {"compress_level": 3}},
-    "pdf": {"metadata": {"CreationDate": None}},
-    "svg": {"metadata": {"Date": None}},
-}
 
-
-def write_report(tables: Tables, about: About, out: Path) -> None:
-    """Write figures/ and report.html in the empty folder `out`, from a study's tables."""
+def write_report(tables: Tables, about: About, out: Path, saver: FigureSaver) -> None:
+    """Write report.html in the empty folder `out`, and have `saver` begin on figures/."""
     tables = filled(tables)
     charts = {name: make() for name, make in figures.files(tables).items()}
-    (out / "figures").mkdir(parents=True, exist_ok=True)
-    _save_figures(charts, notices.figure_note(tables), out / "figures")
+    saver.begin(charts, notices.figure_note(tables), out / "figures")
     (out / "report.html").write_text(page(tables, about, charts), encoding="utf-8")
-
-
-def _save_figures(charts: dict[str, Chart], note: str, folder: Path) -> None:
-    undrawable = set()
-    with house_style(), slim_font() as font, warnings.catch_warnings():
-        warnings.filterwarnings("ignore", "Glyph .* missing from")  # Said once, below.
-        for name, chart in charts.items():
-            figure = draw(chart, note)
-            undrawable |= show_text_as_typed(figure, font)
-            for ending, options in _SAVING.items():
-                figure.savefig(folder / f"{name}.{ending}", **options)
-    if undrawable:
-        logging.getLogger(__name__).warning(
-            "No font on this machine has the letters %s, so PNG and PDF figures show boxes for "
-            "them. The SVG figures and the report use the reader's fonts. To mend the others, "
-            "install the Noto fonts, delete Matplotlib's cache and run `screensim report`.",
-            "".join(sorted(undrawable)[:12]),
-        )
 
 
 def page(tables: Tables, about: About, charts: dict[str, Chart]) -> str:

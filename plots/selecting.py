@@ -78,7 +78,10 @@ def group_titles(tables: Tables, summary: pd.DataFrame) -> dict[str, str]:
 
 
 def headline_metric(tables: Tables, crossval: bool = False) -> str:
-    """What a search aimed at. Else 95% recall, or the last relevant record for outlier filters."""
+    """What a search aimed at. Else 95% recall, or the last relevant record for outlier filters.
+
+    Another stands in if that is blank for every setup.
+    """
     crossval = crossval or "runs" not in tables
     if "trials" in tables:
         objective = tables["trials"]["objective"].iloc[-1]
@@ -87,7 +90,9 @@ def headline_metric(tables: Tables, crossval: bool = False) -> str:
     if crossval:
         return "auc"
     filters = "outliers" in tables["runs"] and tables["runs"]["outliers"].nunique() > 1
-    return "screened_at_100" if filters else "screened_at_95"
+    usual = ["screened_at_100" if filters else "screened_at_95", "loss", "recall_at_end"]
+    known = tables["method_summary"].query("group == 'all' and mean == mean")["metric"].unique()
+    return next((name for name in usual if name in known), usual[0])
 
 
 def best_first(tables: Tables, name: str) -> list[str]:

@@ -71,8 +71,14 @@ def key_pairs(tables: Tables) -> list[tuple[str, str]]:
 
 
 def sweep_metrics(tables: Tables) -> list[str]:
-    usual = REPLAY_METRICS + shortfall_metrics(tables) if "runs" in tables else CROSSVAL_SHOWN
-    return list(dict.fromkeys([*usual, headline_metric(tables)]))
+    """The usual few that are not blank throughout. What was lost goes before what was saved."""
+    usual = list(CROSSVAL_SHOWN)
+    if "runs" in tables:
+        usual = shortfall_metrics(tables)[:3] + REPLAY_METRICS
+    known = set(tables["method_summary"].dropna(subset="mean")["metric"].unique())
+    shown = [name for name in usual if name in known][:5]
+    aim = headline_metric(tables)
+    return list(dict.fromkeys([*shown, aim] if aim in known else shown or usual))
 
 
 def _require(key: str, tables: Tables) -> str:

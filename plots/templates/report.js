@@ -1,5 +1,5 @@
 // The page's controls. What is shown always follows from them, and the history remembers them.
-const PRINT_WIDTH = 700, MOST_SETUPS_IN_PRINT = 8;
+const PRINT_WIDTH = 860, MOST_SETUPS_IN_PRINT = 8;
 const all = (selector, within = document) => [...within.querySelectorAll(selector)];
 const views = new Map(); // For each table and figure, the function that brings it up to date.
 let printing = false;

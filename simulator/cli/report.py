@@ -16,6 +16,7 @@ def run(argv: list[str]) -> int:
     parser.add_argument("folders", nargs="+", metavar="DIR", help="a study's folder")
     parser.add_argument("--out", help="where to merge to; out=DIR works too (default: under runs/)")
     given = parser.parse_intermixed_args([f"--{a}" if a.startswith("out=") else a for a in argv])
+    from screensim.simulator.machine import n_cores
     from screensim.simulator.study.store.outputs import Outputs
     from screensim.simulator.study.store.store import FolderStore
     from screensim.simulator.study.tables.results import load_results
@@ -34,6 +35,6 @@ def run(argv: list[str]) -> int:
         outputs = Outputs(out := Path(given.folders[0]).expanduser())
         if not FolderStore(out).plans():
             load_results(out)  # Says that it is no study.
-    results, paths = write_outputs(outputs, report=True)
+    results, paths = write_outputs(outputs, report=True, cores=n_cores())
     show(results, out, paths)
     return int(bool(results.damaged))

@@ -11,9 +11,10 @@ import pandas as pd
 import pytest
 
 from screensim.errors import ScreensimError
-from screensim.plots import fonts, glossary
+from screensim.plots import fonts, glossary, saving
 from screensim.plots.figures import FIGURES, available, figure, files
 from screensim.plots.report import write_report
+from screensim.plots.saving import FigureSaver
 from screensim.plots.terminal import terminal_summary
 from screensim.simulator.summary.tables import summarise
 
@@ -68,7 +69,8 @@ def awkward(make_tables, tmp_path_factory):
     out = tmp_path_factory.mktemp("study")
     with warnings.catch_warnings():
         warnings.simplefilter("error", UserWarning)
-        write_report(summarised(tables), about, out)
+        with FigureSaver(2) as saver:
+            write_report(summarised(tables), about, out, saver)
     return out
 
 
@@ -110,10 +112,25 @@ def test_one_replay_that_ended_early_is_drawn(make_tables, tmp_path, caplog):
     tables["runs"][[*glossary.REPLAY_METRICS, "screened_at_100_batch"]] = np.nan
     tables["stops"][["cost", "recall", "on_target"]] = np.nan
     tables["curves"][["yield", "burden", "utility"]] = np.nan
-    with caplog.at_level(logging.WARNING):
-        write_report(summarised(tables), {}, tmp_path)
+    with caplog.at_level(logging.WARNING), FigureSaver() as saver:
+        write_report(summarised(tables), {}, tmp_path, saver)
     assert caplog.text.count("No font on this machine") == 1
     assert "never" in svg_texts(tmp_path / "figures" / "effort.svg")
+
+
+@pytest.mark.parametrize("dies", [False, True])
+def test_a_figure_is_the_same_whichever_process_saves_it(study, tmp_path, monkeypatch, dies):
+    charts = {"effort": files(study)["effort"]()}
+    with FigureSaver() as saver:
+        saver.begin(charts, "A note.", tmp_path / "here")
+    if dies:
+        claim = "(pickle.load(sys.stdin.buffer)[2] / 'effort.png').touch()"
+        monkeypatch.setattr(saving, "_OTHER_PROCESS", f"import pickle, sys; {claim}; sys.exit(1)")
+    with FigureSaver(2) as saver:
+        saver.begin(charts, "A note.", tmp_path / "there")
+        assert saver._others[0].wait(120) == dies
+    for name in ("effort.png", "effort.svg"):
+        assert (tmp_path / "there" / name).read_bytes() == (tmp_path / "here" / name).read_bytes()
 
 
 def test_a_notebooks_settings_neither_change_nor_leak_in(study, tmp_path):

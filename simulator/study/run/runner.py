@@ -96,7 +96,7 @@ class Runner(ExitStack):
         """The whole study's results, and the tables and report that were written of them."""
         self.workers.close()
         if self.outputs:
-            return write_outputs(self.outputs, self.first.config.report)
+            return write_outputs(self.outputs, self.first.config.report, self.workers.cores)
         return Results(self.store.parts), []
 
     def _begin(self, plan: Plan) -> None:

@@ -5,6 +5,7 @@ from pathlib import Path
 import pandas as pd
 
 from screensim.errors import ScreensimError
+from screensim.plots.saving import FigureSaver
 from screensim.simulator.spreadsheet import write_csv
 from screensim.simulator.study.store.outputs import Outputs
 from screensim.simulator.study.tables.results import Results, load_results
@@ -26,16 +27,17 @@ def main_outputs(kind: str, report: bool) -> list[str]:
     ]
 
 
-def write_outputs(outputs: Outputs, report: bool) -> tuple[Results, list[Path]]:
+def write_outputs(outputs: Outputs, report: bool, cores: int) -> tuple[Results, list[Path]]:
     out = outputs.out
     # A table or figure goes when it has nothing to show, as problems do once they are solved.
     replaces = ["*.csv", "*.parquet", *["figures/*", "tables/*"] * report]
     try:
         with outputs.writing(replaces) as scratch:
-            results = load_results(out)
-            _write_tables(results.tables | {"orders": results.orders}, scratch)
-            if report and not (results.runs.empty and results.crossval.empty):
-                _write_report(results, out, scratch)
+            with FigureSaver(cores if report else 1) as saver:
+                results = load_results(out)
+                if report and not (results.runs.empty and results.crossval.empty):
+                    _write_report(results, out, scratch, saver)
+                _write_tables(results.tables | {"orders": results.orders}, scratch)
             paths = [out / path.name for path in sorted(scratch.iterdir())]
     except OSError as error:
         raise ScreensimError(
@@ -53,13 +55,13 @@ def _write_tables(tables: dict[str, pd.DataFrame], folder: Path) -> None:
             write_csv(table, folder / f"{name}.csv")
 
 
-def _write_report(results: Results, out: Path, folder: Path) -> None:
+def _write_report(results: Results, out: Path, folder: Path, saver: FigureSaver) -> None:
     from screensim.plots.paper import paper_tables
     from screensim.plots.report import write_report
     from screensim.simulator.study.tables.about import for_sharing
 
     tables, about = for_sharing(results, out)
-    write_report(tables, about, folder)
+    write_report(tables, about, folder, saver)
     (folder / "tables").mkdir()
     for name, table in paper_tables(tables):
         write_csv(table.numbers(), folder / "tables" / f"{name}.csv")
