@@ -30,6 +30,22 @@ def test_each_relevant_honours_seeds_resumes_and_is_compared_whole(workspace, re
     assert found["title"].tolist() == pd.read_csv("reviews/a.csv")["title"][relevant].tolist()
 
 
+def test_a_plug_ins_starts_are_checked_by_one_replay_and_all_make_the_objective(
+    workspace, replayed
+):
+    from sklearn.naive_bayes import MultinomialNB
+
+    keys = {"learner": MultinomialNB(), "start": {"each_relevant": True}, "batch": 30, "seed": 3}
+    for _ in range(2):
+        runs = simulate("reviews/a.csv", method="elas_u3", out="out", report=False, **keys).runs
+    assert len(replayed) == len(runs) + 1 == 13
+    pytest.importorskip("optuna")
+    search = ("-m", "hydra/sweeper=optuna", "hydra.sweeper.n_trials=1", "learner.C=interval(0.1,1)")
+    workspace.simulate("review=reviews/a.csv", EACH, *search, out="tuned")
+    tuned = load_results("tuned")
+    assert tuned.trials["value"].item() == pytest.approx(tuned.runs["loss"].mean())
+
+
 def test_a_seed_that_lacks_some_starts_is_unfinished_and_not_compared(workspace, monkeypatch):
     from screensim.simulator.study.run import job_store
 

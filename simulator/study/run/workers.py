@@ -46,7 +46,8 @@ class Workers:
         # A plug-in can end its process, which must not take the rest of a command with it.
         guarded = not self.from_python and any(setup.plugins for setup in plan.setups.values())
         shared_out = _is_heavy(plan) and min(self.cores, len(plan.jobs)) > 1
-        unit = "replays" if plan.kind == "simulate" else "repeats"
+        several = any(setup.protocol.start.each_relevant for setup in plan.setups.values())
+        unit = "repeats" if plan.kind == "crossval" or several else "replays"
         delay = 2 if self.from_python or quiet else 0
         with closing(Bar([job.size for job in plan.jobs], unit, delay)) as bar:
             if (guarded or shared_out) and can_send([*plan.setups.values()], self.from_python):
