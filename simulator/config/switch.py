@@ -23,7 +23,7 @@ class SwitchConfig:
         if self.method is not None and not n_moments:
             raise ScreensimError("switch.method needs switch.after or switch.rule, to say when.")
         after = 1 if self.after is None else self.after
-        if not (isinstance(after, int | float) and (0 < after < 1 or (after > 0 == after % 1))):
+        if not (isinstance(after, int | float) and after > 0 and (after < 1 or after % 1 == 0)):
             raise ScreensimError(
                 f"switch.after must be a number of records, or a share below 1, not {after!r}."
             )
