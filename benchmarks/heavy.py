@@ -2,7 +2,7 @@
 
 python benchmarks/heavy.py [--shared FOLDER] [--repeats 20]
 
-The first run embeds 4,700 records, for about an hour on one core. Later runs use the cache.
+The first run embeds 4,800 records, for about an hour on one core. Later runs use the cache.
 """
 
 import argparse
