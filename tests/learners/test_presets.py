@@ -71,7 +71,7 @@ def test_a_balanced_classifier_does_not_peek():
     ],
 )
 def test_refused_before_any_features_are_made(monkeypatch, keys, cause):
-    monkeypatch.setattr(features, "build_views", pytest.fail)
+    monkeypatch.setattr(features, "informed_views", pytest.fail)
     with pytest.raises(ScreensimError, match=cause):
         simulate(REVIEW, **keys)
 
