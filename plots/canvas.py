@@ -25,8 +25,10 @@ _STYLE = {
     "grid.color": FAINT,
     "xtick.labelsize": 8,
     "ytick.labelsize": 8,
-    "xtick.major.size": 2,
-    "ytick.major.size": 2,
+    "xtick.bottom": False,  # The grid marks them.
+    "ytick.left": False,
+    "xtick.major.size": 1,
+    "ytick.major.size": 1,
     "legend.frameon": False,
     "legend.fontsize": 8,
     "legend.handlelength": 2.6,

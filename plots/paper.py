@@ -1,6 +1,6 @@
 """Tables for a paper: means with 95% intervals across reviews, as numbers, LaTeX and HTML."""
 
-import re
+from collections import defaultdict
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import replace
 from functools import cached_property, partial
@@ -11,6 +11,7 @@ import pandas as pd
 from screensim.errors import ScreensimError
 from screensim.plots import sheets
 from screensim.plots.glossary import CROSSVAL_METRICS, REPLAY_METRICS, plural
+from screensim.plots.latex import latex_table
 from screensim.plots.notices import figure_note
 from screensim.plots.selecting import (
     Tables,
@@ -25,21 +26,7 @@ from screensim.plots.sheets import Sheet
 from screensim.plots.templating import template
 
 FORMS = ("text", "numbers", "latex", "html")
-MOST_IN_A_FLOAT = 24  # Rows. A longer table breaks across pages.
 _CROSSVAL = ("auc", "auprc", "recall", "precision", "f1")
-_LATEX = {sign: f"\\{sign}" for sign in "&%$#_{}"} | {
-    "\\": r"\textbackslash{}",
-    "~": r"\textasciitilde{}",
-    "^": r"\textasciicircum{}",
-    "<": r"\textless{}",
-    ">": r"\textgreater{}",
-    "|": r"\textbar{}",
-    "[": "{[}",
-    "*": "{*}",
-    "–": "--",
-    "≥": r"$\geq$",
-    "\n": r"\newline{}",
-}
 
 
 def _means(tables: Tables, metrics: Sequence[str] = ()) -> Sheet:
@@ -106,90 +93,27 @@ class PaperTable:
     def sections(self) -> dict[str, list[tuple[str, ...]]]:
         if not self.heads:
             return {"": self.body.rows}
-        groups = {
-            group: group_name(self.tables, group) for group in self.sheet.frame["group"].unique()
-        }
-        words: dict[str, Callable[[str], str]] = {
-            "group": groups.__getitem__,
-            "target": "target {}".format,
-            "n_reviews": lambda n: plural(int(n.replace(",", "")), "review"),
-        }
-        sections: dict[tuple[str, ...], list[tuple[str, ...]]] = {}
-        for heads, row in zip(
-            replace(self.sheet, keys=self.heads).rows, self.body.rows, strict=True
-        ):
-            sections.setdefault(heads, []).append(row)
+        sections = defaultdict(list)
+        keys = replace(self.sheet, keys=self.heads).rows
+        for heads, row in zip(keys, self.body.rows, strict=True):
+            sections[heads].append(row)
         firsts = list(dict.fromkeys(heads[0] for heads in sections))
-        return {
-            "; ".join(
-                words.get(key, str)(text) for key, text in zip(self.heads, heads, strict=True)
-            ): sections[heads]
-            for heads in sorted(sections, key=lambda heads: firsts.index(heads[0]))
-        }
+        in_order = sorted(sections, key=lambda heads: firsts.index(heads[0]))
+        return {"; ".join(map(self._heading, self.heads, one)): sections[one] for one in in_order}
+
+    def _heading(self, key: str, text: str) -> str:
+        if key == "group":
+            return group_name(self.tables, text)
+        if key == "n_reviews":
+            return plural(int(text.replace(",", "")), "review")
+        return f"target {text}" if key == "target" else text
 
     def html(self) -> str:
         return template("table.html").render(table=self)
 
     def latex(self) -> str:
-        numeric, n = self.body.numeric, len(self.body.keys)
-        widest = [max(map(len, column)) for column in zip(*self.body.rows, strict=True)]
-        limit = 20 if any(numeric) else 0
-        wraps = [not number and most > limit for number, most in zip(numeric, widest, strict=True)]
-        share = (0.27 if any(numeric) else 0.92) / max(sum(wraps), 1)
-        columns = "".join(
-            rf">{{\raggedright\arraybackslash}}p{{{share:.2f}\linewidth}}" if wrap else "lr"[number]
-            for wrap, number in zip(wraps, numeric, strict=True)
-        )
         labels = [term.label for term in self.body.terms]
-        head = [r"\toprule", _latex_row(map(_latex_heading, labels, numeric))]
-        body = []
-        for heading, rows in self.sections.items():
-            body.append(r"\midrule")
-            if heading:
-                cell = rf"\multicolumn{{{n}}}{{@{{}}l}}{{\itshape {_escaped(heading)}}}"
-                body.append(_latex_row([cell]) + "*")
-            body += [_latex_row(map(_latex_cell, row, numeric, wraps)) for row in rows]
-        caption = rf"\caption{{{_escaped(self.caption)}}}\label{{tab:{self.name}}}"
-        size, spec = r"\footnotesize\setlength{\tabcolsep}{3pt}", f"{{@{{}}{columns}@{{}}}}"
-        if len(body) <= MOST_IN_A_FLOAT:
-            opening = [
-                r"\begin{table}",
-                r"\centering" + size,
-                caption,
-                r"\begin{tabular}" + spec,
-                *head,
-            ]
-            closing = [r"\end{tabular}", r"\end{table}"]
-        else:
-            opening = ["{" + size, r"\begin{longtable}" + spec, caption + r"\\", *head]
-            opening += [r"\endfirsthead", *head, r"\midrule", r"\endhead"]
-            closing = [r"\end{longtable}}"]
-        needs = r"% Needs \usepackage{array,booktabs,longtable}"
-        return "\n".join([needs, *opening, *body, r"\bottomrule", *closing, ""])
-
-
-def _escaped(text: str) -> str:
-    return re.sub(r"[\x00-\x1f]", " ", text.translate(str.maketrans(_LATEX)))
-
-
-def _latex_row(cells: Any) -> str:
-    return " & ".join(cells) + r" \\"
-
-
-def _stacked(lines: Sequence[str], place: str) -> str:
-    return rf"\begin{{tabular}}[{place}]{{@{{}}r@{{}}}}" + r"\\".join(lines) + r"\end{tabular}"
-
-
-def _latex_heading(label: str, numeric: bool) -> str:
-    lines = re.findall(r"\S.{0,10}(?=\s|$)|\S+", label)
-    return _stacked(list(map(_escaped, lines)), "b") if numeric and lines[1:] else _escaped(label)
-
-
-def _latex_cell(text: str, numeric: bool, wraps: bool) -> str:
-    if not numeric:
-        return _escaped(text if wraps else text.replace("\n", "; "))
-    value, _, interval = _escaped(text.replace("-", "−")).replace("−", "$-$").partition(" (")
-    return _stacked([value, rf"\scriptsize({interval}"], "t") if interval else value
+        return latex_table(self.name, self.caption, labels, self.body.numeric, self.sections)
 
 
 def paper_tables(tables: Tables) -> Iterator[tuple[str, PaperTable]]:

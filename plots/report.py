@@ -13,6 +13,7 @@ from screensim.plots.glossary import CROSSVAL_METRICS, GROUP_NAMES, REPLAY_METRI
 from screensim.plots.page_charts import packed, page_charts
 from screensim.plots.saving import FigureSaver
 from screensim.plots.selecting import (
+    AS_CURVES,
     Tables,
     filled,
     group_name,
@@ -20,6 +21,7 @@ from screensim.plots.selecting import (
     ranked,
     replay_metrics,
     shortfall_metrics,
+    shown_setups,
 )
 from screensim.plots.sheets import Sheet
 from screensim.plots.templating import template
@@ -52,6 +54,7 @@ def page(tables: Tables, about: About, charts: dict[str, Chart]) -> str:
         n_setups=len(set(setups)),
         n_replays=len(tables.get("runs", ())),
         setups=list(tables["runs"]["setup"].unique()) if "runs" in tables else [],
+        ticked=shown_setups(tables, tables["runs"], (), AS_CURVES)[0] if "runs" in tables else [],
         groups=[group_name(tables, group).lower() for group in list(GROUP_NAMES)[:-1]],
         stopping_remarks=[] if stops is None else list(sheets.stopping_remarks(stops)),
         methods=list(words.methods(tables, about)),

@@ -27,6 +27,6 @@ def interval(means: pd.Series, margin: pd.Series, metrics: pd.Index) -> dict[str
 
 
 def _possible(name: str) -> tuple[float, float]:
-    beats_random = "wss" in name or name.startswith("erf")
+    lowest = -0.05 if name == "wss_95" else -1 if name.startswith(("erf", "insights_wss")) else 0
     unbounded = metric(name).unit == "count" or name.startswith("cost")
-    return -1 if beats_random else 0, np.inf if unbounded else 1
+    return lowest, np.inf if unbounded else 1

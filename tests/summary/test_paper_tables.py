@@ -8,7 +8,9 @@ from hypothesis import strategies as st
 from scipy import stats
 
 from screensim.errors import ScreensimError
-from screensim.plots.paper import TABLES, _escaped, paper_tables, table
+from screensim.plots.glossary import CROSSVAL_METRICS
+from screensim.plots.latex import escaped
+from screensim.plots.paper import TABLES, paper_tables, table
 from screensim.simulator.summary.tables import summarise
 
 AWKWARD = r"[a_b] 5% & $x^2$ <i> \input{x} #1"
@@ -49,7 +51,7 @@ def test_a_table_keeps_what_its_rows_are_of_and_names_stay_text(study):
 @given(st.text())
 def test_no_sign_of_a_name_acts_in_latex(name):
     ours = r"\\[&%$#_{}]|\\[a-z]+\{\}|\{[\[*]\}|\$\\geq\$"
-    assert not re.search(r"[\\&%$#_{}~^\n]", re.sub(ours, "", _escaped(name)))
+    assert not re.search(r"[\\&%$#_{}~^\n]", re.sub(ours, "", escaped(name)))
 
 
 @pytest.mark.skipif(not shutil.which("pdflatex"), reason="LaTeX is not installed")
@@ -58,6 +60,8 @@ def test_latex_sets_every_table_within_the_page(study, tmp_path):
     assert tables.keys() == TABLES.keys()
     start = r"\documentclass{article}\usepackage{array,booktabs,longtable}\textwidth16cm"
     body = "\n".join(one.latex() + r"\clearpage" for one in tables.values())
+    body += table(study, "crossval_means", "latex", metrics=CROSSVAL_METRICS)
+    assert "Continued." in body
     (tmp_path / "paper.tex").write_text(rf"{start}\begin{{document}}{body}\end{{document}}")
     command = ["pdflatex", "-halt-on-error", "paper.tex"]
     log = subprocess.run(command, cwd=tmp_path, capture_output=True, text=True, check=True).stdout
