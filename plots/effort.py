@@ -107,16 +107,17 @@ def discovery_chart(tables: Tables, setups: Sequence[str] = (), review: str | No
 def _comparable_times(
     tables: Tables, setups: Sequence[str], review: str | None
 ) -> tuple[pd.DataFrame, list[str]]:
-    """The table is over all of a setup's seeds, so it compares setups only where those agree."""
+    """The table is over all of a setup's seeds, so it compares only where the summaries do."""
     times = tables["discovery"]
     times = rows_with(times, "review", [review]) if review else compared(tables, times)
     times = rows_with(times, "setup", setups) if setups else times
-    runs = tables["runs"][tables["runs"]["setup"].isin(times["setup"].unique())]
-    partial = runs.groupby(["review", "seed"])["setup"].transform("size") < runs["setup"].nunique()
-    uneven = times["review"].isin(runs.loc[partial, "review"].unique())
+    if times["setup"].nunique() == 1:
+        return times, []
+    runs = tables["runs"][["review", "setup", "seed"]]
+    uneven = times["review"].isin(runs.drop(compared(tables, runs).index)["review"].unique())
     if uneven.all():
         first = times[times["setup"] == times["setup"].iloc[0]]
-        return first, ["The setups were run on different seeds, so only the first is shown."]
+        return first, ["The setups are not compared on these replays, so only the first is shown."]
     left_out = plural(times.loc[uneven, "review"].nunique(), "review")
     note = f"Left out, as the setups were run on different seeds: {left_out}."
     return times[~uneven], [note] * bool(uneven.any())

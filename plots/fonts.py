@@ -46,7 +46,7 @@ def slim_font() -> Iterator[Path]:
     subsetter.populate(text="".join(_USUAL))
     # Matplotlib keeps the file open, which on Windows forbids deleting it.
     with TemporaryDirectory(ignore_cleanup_errors=True) as folder:
-        with subset.load_font(_file(MAIN_FONT), options, dontLoadGlyphNames=False) as font:
+        with subset.load_font(_file(MAIN_FONT), options) as font:
             subsetter.subset(font)
             font.save(path := Path(folder) / "slim.ttf")
         yield path

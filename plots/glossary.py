@@ -76,7 +76,7 @@ _STOPPING = (
         percent,
         stop_cost="Cost: The decisions made by the stop, samples included, as a mean share of a "
         "review's records.",
-        pooled_cost="Pooled cost: Records screened over all records, so large reviews weigh more.",
+        pooled_cost="Pooled cost: Decisions made over all records, so large reviews weigh more.",
         overshoot="Overshoot: The share of the review screened after the target was reached. "
         "Negative where the rule stopped early.",
     )

@@ -38,13 +38,14 @@ class FigureSaver(ExitStack):
         self._others: list[subprocess.Popen[bytes]] = []
 
     def __enter__(self) -> Self:
+        path = os.pathsep.join(map(str, sys.path))
         for _ in range(self._cores - 1):
             process = subprocess.Popen(
                 [sys.executable, "-P", "-c", _OTHER_PROCESS],
                 stdin=subprocess.PIPE,
                 stdout=subprocess.PIPE,
                 stderr=subprocess.DEVNULL,  # Any error comes again here, in `_finish`.
-                env=os.environ | {"PYTHONPATH": os.pathsep.join(sys.path), "OMP_NUM_THREADS": "1"},
+                env=os.environ | {"PYTHONPATH": path, "OMP_NUM_THREADS": "1"},
             )
             self._others.append(process)
             self.callback(_end, process)

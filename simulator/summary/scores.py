@@ -4,7 +4,7 @@ import pandas as pd
 
 from screensim.metrics import REPLAY, STOPPING_COST
 from screensim.simulator.summary.averaging import strict_mean
-from screensim.simulator.summary.intervals import interval, margins
+from screensim.simulator.summary.intervals import interval, margins, n_screeners
 
 KEYS = ["review", "group", "method", "setup"]
 DEVIATIONS = ["auc", "auprc"]
@@ -41,7 +41,9 @@ def method_summary(scores: pd.DataFrame) -> pd.DataFrame:
     values = scores.groupby(keys, sort=False)["value"]
     table = strict_mean(scores, keys, ["value"]).rename(columns={"value": "mean"})
     margin = margins(scores, keys, ["value"])["value"]
-    table = table.assign(**interval(table["mean"], margin, table.index.get_level_values("metric")))
+    screeners = n_screeners(table["mean"].unstack().reindex(table.index.droplevel("metric")))
+    metrics = table.index.get_level_values("metric")
+    table = table.assign(**interval(table["mean"], margin, metrics, screeners))
     return table.assign(
         n_reviews=values.size(), n_blank=values.size() - values.count()
     ).reset_index()

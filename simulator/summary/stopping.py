@@ -6,7 +6,7 @@ from scipy.special import betaincinv
 
 from screensim.arrays import Floats
 from screensim.simulator.summary.averaging import plain, strict_mean, with_overall
-from screensim.simulator.summary.intervals import interval, margins
+from screensim.simulator.summary.intervals import interval, margins, n_screeners
 
 RULE_KEYS = ["method", "setup", "rule", "target"]
 AVERAGED = [
@@ -46,7 +46,7 @@ def summarise_stops(stops: pd.DataFrame) -> pd.DataFrame:
     reviews = strict_mean(replays, [*keys, "review"], averaged).reset_index()
     table = strict_mean(reviews, keys, averaged)
     for name, margin in margins(reviews, keys, ["recall", "cost"]).items():
-        table = table.assign(**interval(table[name], margin, pd.Index([name])))
+        table = table.assign(**interval(table[name], margin, pd.Index([name]), n_screeners(table)))
 
     blank = replays["cost"].isna()
     replays = replays.assign(

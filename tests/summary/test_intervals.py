@@ -30,6 +30,16 @@ def test_intervals_are_across_reviews_and_within_what_is_possible(make_tables):
     assert derived["group_curves"]["recall_high"].max() == 1
 
 
+@pytest.mark.parametrize("screeners", [1, 2])
+def test_a_costs_interval_ends_where_every_screener_reads_everything(make_tables, screeners):
+    tables = make_tables()
+    tables["runs"] = tables["runs"].assign(share_screened=1.0, cost=float(screeners))
+    tables["stops"]["cost"] *= screeners
+    derived = summarise(tables)
+    costs = derived["method_summary"][derived["method_summary"]["metric"].str.startswith("cost: ")]
+    assert costs["mean_high"].max() == derived["stop_summary"]["cost_high"].max() == screeners
+
+
 def test_one_review_or_a_blank_gives_no_interval(make_tables):
     tables = make_tables(list("abcd"), ["m7"])
     tables["runs"].loc[0, "wss_95"] = np.nan
