@@ -23,8 +23,8 @@ from screensim.simulator.reading.sources import (
     split_source,
 )
 from screensim.simulator.review import Review
+from screensim.simulator.study.plan.identity import Identity
 from screensim.simulator.study.plan.setups import (
-    Identity,
     Setup,
     given_setup,
     make_setup,
@@ -33,7 +33,7 @@ from screensim.simulator.study.plan.setups import (
 )
 from screensim.simulator.study.store.outputs import is_output
 from screensim.simulator.study.store.parts import PLANS, Part, PlanHeader, ReviewRecord
-from screensim.simulator.study.store.store import Store
+from screensim.simulator.study.store.store import FolderStore, Store
 
 _DEFAULT_READ = asdict(ReadOptions())
 
@@ -94,7 +94,7 @@ def make_plan(kind: str, sweep: Sequence[Settings], store: Store) -> Plan:
         setup = (
             given_setup(settings.config)
             if kind == "score"
-            else make_setup(kind, settings, corpus, origins)
+            else make_setup(kind, settings, corpus, origins, isinstance(store, FolderStore))
         )
         same_reading = setups[digest(_read_options(settings))]
         same_reading[setup.identity] = _joined(same_reading.get(setup.identity, setup), setup)

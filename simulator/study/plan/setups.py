@@ -2,12 +2,12 @@
 
 import os
 import sys
-from collections.abc import Iterator, Mapping
+from collections.abc import Mapping
 from dataclasses import dataclass, fields, replace
 from functools import cache
 from importlib.metadata import version
 from pathlib import Path
-from typing import Any, NamedTuple
+from typing import Any
 
 import numpy as np
 
@@ -24,7 +24,7 @@ from screensim.simulator.replay.protocol import Protocol
 from screensim.simulator.review import Review, Screening
 from screensim.simulator.stopping.score import at_targets, check_rules, reads_model
 from screensim.simulator.study.plan.designs import build_switch, earlier_review, shown_switch
-from screensim.simulator.study.plan.fingerprint import fingerprint
+from screensim.simulator.study.plan.identity import Identity, identity_of, plugins_in, strategies_in
 from screensim.simulator.study.store.parts import RuleRecord, SetupRecord
 from screensim.strategies.learners.adapter import Balanced, as_learner
 from screensim.strategies.plugins import is_built_in
@@ -32,18 +32,6 @@ from screensim.strategies.stopping.base import Rule
 
 _BEHIND_FEATURES = ("scikit-learn", "pystemmer", "gensim")  # Their releases can change a matrix.
 _LIBRARIES = ("screensim", "numpy", "scipy", "numba", *_BEHIND_FEATURES)
-_DATA = (str, int, float, type(None), np.generic, np.ndarray, os.PathLike, Review)
-
-
-class Identity(NamedTuple):
-    """Of a setup or a rule. Those with one description differ, if at all, in how they behave."""
-
-    description: str  # A digest of the classes and parameters.
-    fingerprint: str  # Of the plug-ins, or "".
-
-    def id(self, version: int = 0) -> str:
-        """A later version is for the same plug-ins once they give other results."""
-        return digest([*self, version])[:8] + self.description
 
 
 @dataclass(frozen=True)
@@ -58,6 +46,7 @@ class Setup:
     rules: dict[str, Rule]  # By id.
     seeds: tuple[int, ...]
     plugins: frozenset[str]  # The groups, "rules" and "switch" that hold a user's code.
+    outside_features: bool = False  # Only its matrix can tell if a review's are as they were.
     second_features_key: str = ""  # Of `switch.method`.
     review: Review | None = None  # Once it is checked: the records that count under this setup.
     per_replay: bool = False  # Whether `seeds` has one for each replay of `start.each_relevant`.
@@ -73,12 +62,6 @@ class Setup:
         """Whether a user's code runs during its replays. Features are made before any."""
         return bool(self.plugins - {"features"})
 
-    @property
-    def outside_features(self) -> bool:
-        """Whether only a review's matrix itself can tell if the features are as they were."""
-        parts = _strategies(self.extractor)
-        return "features" in self.plugins or any(isinstance(part, MatrixFile) for part in parts)
-
 
 @cache
 def versions() -> dict[str, str]:
@@ -90,7 +73,9 @@ def _release() -> str:
     return ".".join([*versions()["screensim"].split(".")[:2], "0"])
 
 
-def make_setup(kind: str, settings: Settings, corpus: Corpus, origins: dict[str, str]) -> Setup:
+def make_setup(
+    kind: str, settings: Settings, corpus: Corpus, origins: dict[str, str], stored: bool
+) -> Setup:
     """Raises if a setting is impossible.
 
     `origins` remembers where each set of features comes from, which can be slow to find.
@@ -98,6 +83,8 @@ def make_setup(kind: str, settings: Settings, corpus: Corpus, origins: dict[str,
     config = settings.config
     groups = [group for group in GROUPS if hasattr(config, group)]
     built = {group: build(group, getattr(config, group)) for group in groups}
+    # A study in memory meets no earlier results, so the caller's objects need only be told apart.
+    known = {} if stored else {id(one): str(id(one)) for one in vars(config).values()}
     learner = built["learner"]
     learner = learner if config.balance is None else Balanced(learner, config.balance)
     check_learner(learner, built["features"])
@@ -116,7 +103,7 @@ def make_setup(kind: str, settings: Settings, corpus: Corpus, origins: dict[str,
         keys |= {"start": start, "switch": switch}
 
     def key_of(extractor: Any) -> str:
-        key = identity_of(extractor).id()
+        key = identity_of(extractor, known).id()
         key += digest([start.review, start.scores]) if "start" in keys else ""
         if key not in origins:
             origins[key] = describe_features(extractor, corpus)
@@ -136,7 +123,7 @@ def make_setup(kind: str, settings: Settings, corpus: Corpus, origins: dict[str,
         for group, one in built.items()
     ]
     built["learner"] = learner
-    identity = identity_of([built, hidden, keys, kind, origin, _release()])
+    identity = identity_of([built, hidden, keys, kind, origin, _release()], known)
     record = SetupRecord(
         id=identity.id(),
         command=kind,
@@ -149,7 +136,8 @@ def make_setup(kind: str, settings: Settings, corpus: Corpus, origins: dict[str,
         has_plugins=bool(identity.fingerprint),
     )
     parts = built | {"rules": rules, "switch": switch}
-    plugins = frozenset(key for key, one in parts.items() if _plugins(one))
+    plugins = frozenset(key for key, one in parts.items() if plugins_in(one))
+    from_file = any(isinstance(part, MatrixFile) for part in strategies_in(built["features"]))
     watch_model = reads_model([*rules, switch and switch.rule])
     return Setup(
         record,
@@ -160,6 +148,7 @@ def make_setup(kind: str, settings: Settings, corpus: Corpus, origins: dict[str,
         {identity_of(rule).id(): rule for rule in rules},
         tuple(range(config.seed, config.seed + config.repeats)),
         plugins,
+        stored and ("features" in plugins or from_file),
         second_key,
     )
 
@@ -189,7 +178,7 @@ def given_setup(config: Any) -> Setup:
         protocol=Protocol(None),
         rules={identity_of(rule).id(): rule for rule in rules},
         seeds=tuple(range(config.seed, config.seed + config.repeats)),
-        plugins=frozenset(["rules"] if _plugins(rules) else []),
+        plugins=frozenset(["rules"] if plugins_in(rules) else []),
         given=given,
     )
 
@@ -202,11 +191,6 @@ def _build_rules(config: Any, live: Any = None) -> list[Rule]:
 
 def rule_record(rule: Rule) -> RuleRecord:
     return RuleRecord(label=rule.label, config=_plain(rule, None))
-
-
-def identity_of(strategies: Any) -> Identity:
-    plugins = [fingerprint(plugin) for plugin in _plugins(strategies)]
-    return Identity(digest(describe(strategies)), digest(plugins) if plugins else "")
 
 
 def by_features(setups: list[Setup]) -> list[list[Setup]]:
@@ -249,18 +233,3 @@ def _plain_value(value: Any) -> Any:
         return [_plain_value(one) for one in value]
     value = value.item() if isinstance(value, np.generic) else value
     return value if isinstance(value, str | int | float | None) else describe(value)
-
-
-def _strategies(thing: Any) -> Iterator[Any]:
-    """The objects in `thing`, and within those of ours, such as a combination's parts."""
-    if isinstance(thing, Mapping | list | tuple):
-        for one in thing.values() if isinstance(thing, Mapping) else thing:
-            yield from _strategies(one)
-    elif not isinstance(thing, _DATA):
-        yield thing
-        if is_built_in(thing):
-            yield from _strategies(parameters(thing, given_only=True))
-
-
-def _plugins(thing: Any) -> list[Any]:
-    return [one for one in _strategies(thing) if not is_built_in(one)]

@@ -11,8 +11,9 @@ from dataclasses import dataclass, replace
 from functools import cached_property
 from typing import Any
 
+from screensim.simulator.study.plan.identity import Identity, identity_of
 from screensim.simulator.study.plan.plan import Job, Plan
-from screensim.simulator.study.plan.setups import Identity, Setup, identity_of
+from screensim.simulator.study.plan.setups import Setup
 from screensim.simulator.study.run.features import review_for
 from screensim.simulator.study.run.job_store import review_id
 from screensim.simulator.study.run.workers import Workers

@@ -5,8 +5,8 @@ from dataclasses import replace
 
 from screensim.errors import ScreensimError
 from screensim.metrics import CROSSVAL, REPLAY
+from screensim.simulator.study.plan.identity import Identity
 from screensim.simulator.study.plan.plan import Plan
-from screensim.simulator.study.plan.setups import Identity
 from screensim.simulator.study.store.parts import (
     PLANS,
     Part,

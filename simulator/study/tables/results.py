@@ -84,15 +84,16 @@ class Results:
         if not len(table):
             return pd.DataFrame()
         rows = np.repeat(np.arange(len(table)), pc.list_value_length(table["curve.recall"]))
-        frame = pd.DataFrame(keys)
-        text = [name for name, dtype in frame.dtypes.items() if dtype.kind == "O"]
-        frame = frame.astype(dict.fromkeys(text, "category")).take(rows).reset_index(drop=True)
+        columns = {
+            name: (pd.Categorical(values) if values.dtype.kind == "O" else values).take(rows)
+            for name, values in keys.items()
+        }
         points = {
             name.removeprefix("curve."): pc.list_flatten(table[name]).to_numpy()
             for name in table.column_names
             if name.startswith("curve.")
         }
-        return frame.assign(seed=table["seed"].to_numpy()[rows], **points)
+        return pd.DataFrame(columns | {"seed": table["seed"].to_numpy()[rows]} | points)
 
     @cached_property
     def forecasts(self) -> pd.DataFrame:
@@ -106,15 +107,23 @@ class Results:
     @cached_property
     def stops(self) -> pd.DataFrame:
         asked = [key for plan in self.plans for keys in plan["rules"].values() for key in keys]
-        stops = _frame(*self._gather("stops", ("rule_id", asked))[::-1])
-        if stops.empty:
-            return stops
-        # Only a rule's code or file can differ under one label.
-        releases = {self._setup_keys[k]["setup"]: s["screensim"] for k, s in self._setups.items()}
-        alike = stops.groupby(["rule", "target", stops["setup"].map(releases)])
-        clash = alike["rule_id"].transform("nunique") > 1
-        stops.loc[clash, "rule"] += " [" + stops.loc[clash, "rule_id"].str[:6] + "]"
-        return stops.drop(columns="rule_id")
+        table, keys = self._gather("stops", ("rule_id", asked))
+        if not len(table):
+            return pd.DataFrame()
+        stops = _frame(keys, table.drop_columns("rule_id"))
+        labels_and_targets = zip(
+            table["rule"].to_pylist(), table["target"].to_pylist(), strict=True
+        )
+        if len(table["rule_id"].unique()) > len(set(labels_and_targets)):
+            # Within a release, only a rule's code or file can differ under one label.
+            releases = {
+                self._setup_keys[k]["setup"]: s["screensim"] for k, s in self._setups.items()
+            }
+            ids = pd.Series(table["rule_id"].to_numpy())
+            alike = ids.groupby([stops["rule"], stops["target"], stops["setup"].map(releases)])
+            clash = alike.transform("nunique") > 1
+            stops.loc[clash, "rule"] += " [" + ids[clash].str[:6] + "]"
+        return stops
 
     @cached_property
     def discovery(self) -> pd.DataFrame:
