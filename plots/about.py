@@ -107,6 +107,17 @@ _PROTOCOL = (
     "Screening begins with the “start” records. The model is then refitted after each “batch” of "
     "records."
 )
+# Said only where the key has a value other than its default, which comes first.
+_DESIGNS = {
+    "start.each_relevant": (False, "There is a replay from each relevant record as the start."),
+    "start.review": (None, "The model also trains on an earlier review, which no metric counts."),
+    "start.scores": (None, "Prior scores rank until there is a model, and then inform it."),
+    "switch.method": (None, "Another method takes over midway."),
+    "lag": (0, "Each fit leaves out the latest “lag” labels."),
+    "screeners": (1, "Each record is read by this many “screeners”, who err independently."),
+    "miss_rate": (0, "A screener excludes a relevant record with the chance “miss_rate”."),
+    "false_alarm_rate": (0, "A screener includes an irrelevant record with “false_alarm_rate”."),
+}
 
 
 def methods(tables: Tables, about: About) -> Iterator[tuple[str, str, list[Described]]]:
@@ -133,7 +144,9 @@ def _parts(configs: Sequence[Config]) -> Iterator[Described]:
             yield Described(name, _words(alike[0]), settings(*alike))
     rest = [{key: one[key] for key in one if key not in PARTS} for one in configs]
     if any("batch" in one for one in rest):
-        yield Described("Protocol", _PROTOCOL, settings(*rest))
+        used = [item for one in rest for item in _flat(one) if item[0] in _DESIGNS]
+        words = [_DESIGNS[key][1] for key, value in used if value != _DESIGNS[key][0]]
+        yield Described("Protocol", " ".join(dict.fromkeys([_PROTOCOL, *words])), settings(*rest))
 
 
 def rules(about: About) -> list[Described]:

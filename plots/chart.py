@@ -12,7 +12,7 @@ from matplotlib.ticker import MaxNLocator
 
 from screensim.plots.glossary import COLOURS
 
-INK, GREY, PALE, FAINT = "#222222", "#767676", "#d4d4d4", "#ececec"
+INK, GREY, FAINT = "#222222", "#767676", "#ececec"
 DASHES = ((), (5, 1.2), (1.2, 1), (5, 1.2, 1.2, 1.2), (2.5, 1.2))
 MARKERS = "os^DvP<X>"
 BAND_OPACITY = 0.13

@@ -126,7 +126,7 @@ unpack().then(() => {
   let width = innerWidth;
   addEventListener("resize", () => setTimeout(() => width !== (width = innerWidth) && refresh("figure"), 100));
   addEventListener("change", change);
-  addEventListener("hashchange", () => (followLink(), remember()));
+  addEventListener("popstate", () => (followLink(), remember())); // Unlike hashchange, it comes at once.
   addEventListener("beforeprint", () => prepare(true));
   addEventListener("afterprint", () => prepare(false));
   document.body.dataset.ready = "";

@@ -68,9 +68,9 @@ def browser():
     from playwright.sync_api import sync_playwright
 
     with sync_playwright() as playwright:
-        yield playwright.chromium.launch(
-            executable_path=shutil.which("chromium"), args=QUIET.split()
-        )
+        chromium = shutil.which("chromium")
+        with playwright.chromium.launch(executable_path=chromium, args=QUIET.split()) as launched:
+            yield launched
 
 
 @pytest.fixture
@@ -166,7 +166,8 @@ def test_after_back_every_control_agrees_with_what_is_shown(open_report, name, t
     )
     chosen, shown = page.evaluate(state), page.inner_text("main")
     assert shown != at_first
-    page.click("nav a[href='#methods']")
+    # A link within the page makes an entry of its own, which must be ready to be left at once.
+    assert page.eval_on_selector("nav a[href='#methods']", "a => (a.click(), history.state)")
     (tmp_path / "away.html").write_text("Away")
     page.goto((tmp_path / "away.html").as_uri())
     page.go_back()

@@ -11,7 +11,7 @@ from pathlib import Path
 import pandas as pd
 import pytest
 
-from screensim import load_results, simulate
+from screensim import crossval, load_results, simulate
 from screensim.plots.about import WORDS, rules
 from screensim.simulator.reading.synthetic import synthetic_review
 from screensim.simulator.study.tables.about import _Shortener, for_sharing
@@ -28,7 +28,7 @@ def out(tmp_path_factory):
     (home / "broken.csv").write_text("no,review\n1,2\n")
     own = [Consecutive(), Hypergeometric(alpha=0.01, name="strict")]
     with pytest.warns(UserWarning, match="broken"):
-        simulate(str(home), method="elas_u4", rules=own, out=str(home / "study"))
+        simulate(str(home), method="elas_u4", rules=own, lag=2, out=str(home / "study"))
     return home / "study"
 
 
@@ -37,6 +37,7 @@ def test_the_page_says_what_was_run_and_nothing_of_where(out):
     for words in [
         "ASReview 3's default model.",
         "A linear support vector machine",
+        "Each fit leaves out the latest",
         "k = 50",
         "alpha = 0.01",
         f"run on {datetime.now(UTC):%Y}-",
@@ -62,6 +63,12 @@ def test_tables_for_a_paper_are_written_in_three_forms(out):
         results.runs["loss"][0]
     )
     assert results.table("stopping", "latex") == (out / "tables/stopping.tex").read_text()
+
+
+def test_cross_validation_in_the_same_study_keeps_the_replays_settings(tmp_path):
+    keys = {"method": "elas_u4", "out": str(tmp_path), "report": False}
+    simulate("demo:synthetic_high_3", **keys)
+    assert crossval("demo:synthetic_high_3", repeats=1, **keys).configs["elas_u4"]["batch"] == 1
 
 
 def test_paths_keep_only_what_tells_them_apart():

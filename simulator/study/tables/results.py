@@ -236,12 +236,12 @@ class Results:
 
     @cached_property
     def configs(self) -> dict[str, dict[str, Any]]:
-        """Each setup's resolved settings, by its label."""
-        return {
-            self._setup_keys[key]["setup"]: setup["config"]
-            | ({"features_made_from": setup["features"]} if setup["features"] else {})
-            for key, setup in self._setups.items()
-        }
+        """Each setup's resolved settings, by its label, which replays and folds may share."""
+        configs: dict[str, dict[str, Any]] = defaultdict(dict)
+        for key, setup in self._setups.items():
+            made_from = {"features_made_from": setup["features"]} if setup["features"] else {}
+            configs[self._setup_keys[key]["setup"]] |= setup["config"] | made_from
+        return dict(configs)
 
     def figure(self, name: str, **options: Any) -> Any:
         """One of the report's figures, as a matplotlib Figure."""
