@@ -231,6 +231,8 @@ def test_optuna_tunes_a_method(workspace, optuna, monkeypatch, objective, best):
     runs, trials = pd.read_csv("out/runs.csv"), pd.read_csv("out/trials.csv")
     means = runs.groupby("setup", sort=False)[objective].mean()
     assert len(made) == 3
+    assert list(trials) == ["trial", "setup", "learner.C", "batch", "objective", "value"]
+    assert trials["setup"].str.len().max() < 40
     assert len(runs) == 5 * 3 * 2
     assert list(trials["setup"]) == list(means.index)
     assert list(trials["learner.C"]) == list(runs["learner.C"].unique())

@@ -17,7 +17,7 @@ from hydra.types import HydraContext
 from screensim.errors import ScreensimError
 from screensim.metrics import metric
 from screensim.simulator.config.hydra_keys import choice
-from screensim.simulator.config.overrides import literal
+from screensim.simulator.config.overrides import first_combination, literal
 from screensim.simulator.config.sweep import expand, require_one_study
 from screensim.simulator.study.run.runner import Runner
 from screensim.simulator.study.store.parts import PLANS, Part, TrialHeader, outcomes_in
@@ -71,6 +71,7 @@ class _Trials:
         self.left_out: set[str] | None = None  # By the first trial that had a value.
         self.hydra = [text for text in overrides if text.lstrip("+~").startswith("hydra")]
         self.task = [text for text in overrides if text not in self.hydra]
+        self.fixed = set(map(_key, set(self.task) & set(first_combination(self.task))))
 
     def launch(self, batch: Sequence[Sequence[str]], initial_job_idx: int) -> list[JobReturn]:
         runner, objective = self.runner, self.runner.first.config.objective
@@ -78,9 +79,7 @@ class _Trials:
         require_one_study([runner.first, *sweep], "read", "seed", "repeats")
         plan, returns = runner.run(sweep), []
         for index, (overrides, settings) in enumerate(zip(batch, sweep, strict=True)):
-            keys = [
-                text.partition("=")[0].lstrip("+") for text in overrides if text not in self.task
-            ]
+            keys = [key for key in map(_key, overrides) if key not in self.fixed]
             chosen = {k: settings.names.get(k) or _value_of(settings.config, k) for k in keys}
             value = runner.objective(plan, index)
             key = plan.setups[plan.asked[index]].id
@@ -114,6 +113,10 @@ class _Trials:
         left_out = {o["review"]["id"] for o in outcomes if o["review"] and setup in o["problems"]}
         self.left_out = left_out if self.left_out is None else self.left_out
         return left_out == self.left_out
+
+
+def _key(override: str) -> str:
+    return override.partition("=")[0].lstrip("+")
 
 
 def _value_of(config: Any, key: str) -> Any:

@@ -108,7 +108,7 @@ class Outputs:
     def _in_the_way(self, names: list[str]) -> str:
         more = f" and {len(names) - 1} more" if names[1:] else ""
         return (
-            f"{self.out / names[0]}{more} would be overwritten, and is not as this study wrote it. "
+            f"{self.out / names[0]}{more} would be overwritten, and is not as screensim wrote it. "
             "Move it, or give another out."
         )
 

@@ -33,7 +33,7 @@ def setup_keys(setups: Iterable[SetupRecord]) -> dict[str, dict[str, Any]]:
             if len(options) > 1 and names.get(group, "none") != "none":
                 label.append(f"stop={names[group]}" if group == "stop" else names[group])
         own = {name: values[key][name] for name in shown[key] if name in values[key]}
-        label += [f"{k}={v}" for k, v in own.items() if v or not k.startswith(_DESIGNS)]
+        label += [f"{k}={_brief(v)}" for k, v in own.items() if v or not k.startswith(_DESIGNS)]
         keys[key] = (
             {group: names[group] for group in _NAMED if group in names}
             | ({"stop": names.get("stop")} if stops else {})
@@ -107,3 +107,8 @@ def _flat(config: Values, prefix: str = "") -> dict[str, Any]:
         else:
             flat[f"{prefix}{key}"] = str(value) if isinstance(value, list) else value
     return flat
+
+
+def _brief(value: object) -> str:
+    """A sweeper draws numbers of 17 digits. The setup's own column keeps them all."""
+    return f"{value:.4g}" if isinstance(value, float) and len(repr(value)) > 12 else str(value)
