@@ -38,7 +38,28 @@ class Screening:
 
 @dataclass(frozen=True, eq=False)
 class Review:
-    """Titles and abstracts ("" where missing), and labels: 1, 0, or -1 for unscreened."""
+    """A review's records, in the file's order. `load_review` and `synthetic_review` make one.
+
+    Parameters
+    ----------
+    name : str
+        What results call the review.
+    titles, abstracts : list of str
+        The texts, with "" where one is missing.
+    labels : ndarray of int8
+        1 for relevant, 0 for irrelevant and -1 for unscreened.
+
+    Attributes
+    ----------
+    table : DataFrame
+        The input's own columns.
+    order : ndarray or None
+        The screened rows, from 0, in the order of their first decision, if the file records it.
+    label_source : str
+        The column or convention that the labels came from.
+    notes : tuple of str
+        What a user should know of how the file was read.
+    """
 
     name: str
     titles: list[str] = field(repr=False)

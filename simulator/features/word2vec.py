@@ -84,7 +84,24 @@ class RelRankWord2Vec(Word2Vec):
 def similar_words(
     word: str, corpus: Any = None, vectors: str | Path | None = None, count: int = 10
 ) -> list[tuple[str, float]]:
-    """The nearest words and their cosines, by the vectors of a corpus or a file."""
+    """The nearest words and their cosines, by the vectors of a corpus or a file.
+
+    Parameters
+    ----------
+    word : str
+        The word to look up.
+    corpus : path, Review or list of them, optional
+        The reviews to train word vectors on.
+    vectors : path, optional
+        A file of word vectors, in place of a corpus.
+    count : int, default=10
+        How many words to return.
+
+    Returns
+    -------
+    list of (str, float)
+        The words and their cosines, nearest first.
+    """
     return Word2Vec(corpus=corpus, vectors=vectors).word_vectors().similar(word, count)
 
 

@@ -33,10 +33,18 @@ class RuleState(Protocol):
 
 @dataclass(frozen=True, kw_only=True)
 class Rule:
-    """A stopping rule. `target` is the recall that it aims at, or at least is judged by."""
+    """A stopping rule. `target` is the recall that it aims at, or at least is judged by.
+
+    Parameters
+    ----------
+    target : float, default=0.95
+        The recall that it aims at.
+    name : str, optional
+        Replaces the label in results.
+    """
 
     target: float = 0.95
-    name: str | None = None  # Replaces the label in results.
+    name: str | None = None
 
     key: ClassVar[str]
     promise: ClassVar[str] = "no guarantee"

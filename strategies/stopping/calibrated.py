@@ -87,7 +87,18 @@ def risk_clauses(coefficients: Sequence[float], target: float, threshold: float)
 class Calibrated(Rule):
     """The forecast's risk score is under a threshold that met the target on other reviews.
 
-    `calibration` is a file from `screensim calibrate`, or a folder of them; else ours.
+    Parameters
+    ----------
+    calibration : path, optional
+        A file from `screensim calibrate`, or a folder of them for a study of several methods or
+        targets. By default it is ours, which holds for targets from 0.8 to 1. A file of format 1
+        holds an `exponent`, and a threshold for another statistic: with r finds at positions t in n
+        of N records, and s = sqrt((sum(t^2) + 0.1 n^2) / r), it fires when n / N > threshold (s /
+        N)^exponent.
+    target : float, default=0.95
+        The recall that it aims at.
+    name : str, optional
+        Replaces the label in results.
     """
 
     calibration: str | Path | None = None

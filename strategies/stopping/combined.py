@@ -63,7 +63,17 @@ class _Combination(Rule):
 
 
 class AnyOf(_Combination):
-    """Fires as soon as one of `rules` does."""
+    """Fires as soon as one of `rules` does.
+
+    Parameters
+    ----------
+    rules : sequence
+        Rules, or functions of what has been screened.
+    target : float, default=0.95
+        The recall target of the combination and of all its parts.
+    name : str, optional
+        Replaces the label in results.
+    """
 
     key = "any"
     combine = any
@@ -73,7 +83,17 @@ class AnyOf(_Combination):
 
 
 class AllOf(_Combination):
-    """Fires when all of `rules` hold at the same record."""
+    """Fires when all of `rules` hold at the same record.
+
+    Parameters
+    ----------
+    rules : sequence
+        Rules, or functions of what has been screened.
+    target : float, default=0.95
+        The recall target of the combination and of all its parts.
+    name : str, optional
+        Replaces the label in results.
+    """
 
     key = "all"
     combine = all

@@ -38,7 +38,22 @@ _CURVES = {
 
 @dataclass(frozen=True, kw_only=True)
 class PointProcess(SignificanceRule):
-    """SciPy fits the curve, so a replay that this rule ends runs its loop in Python."""
+    """A falling rate, fitted at each 2.5% of the review, leaves too few to miss the target.
+
+    SciPy fits the curve, so a replay that this rule ends runs its loop in Python. Published
+    implementations differ, so results may not match other studies.
+
+    Parameters
+    ----------
+    rate : {"hyperbolic", "exponential", "power_law"}, default="hyperbolic"
+        The form of the curve.
+    target : float, default=0.95
+        The recall that it aims at.
+    alpha : float, default=0.05
+        The allowed chance of missing the target.
+    name : str, optional
+        Replaces the label in results.
+    """
 
     rate: str = "hyperbolic"
 

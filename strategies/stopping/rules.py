@@ -15,7 +15,15 @@ def at_least(records: float, per_found: float = 0) -> Condition:
 
 @dataclass(frozen=True, kw_only=True)
 class Ideal(Rule):
-    """Hindsight: the record at which recall reaches the target. No real reviewer can know it."""
+    """Hindsight: the record at which recall reaches the target. No real reviewer can know it.
+
+    Parameters
+    ----------
+    target : float, default=0.95
+        The recall that it aims at.
+    name : str, optional
+        Replaces the label in results.
+    """
 
     key = "ideal"
     hindsight = True
@@ -29,7 +37,17 @@ class Ideal(Rule):
 
 @dataclass(frozen=True, kw_only=True)
 class FixedShare(Rule):
-    """Screen a fixed share of the review."""
+    """Screen a fixed share of the review.
+
+    Parameters
+    ----------
+    share : float, default=0.5
+        The share of the records to screen.
+    target : float, default=0.95
+        The recall that it is judged by. The formula does not use it.
+    name : str, optional
+        Replaces the label in results.
+    """
 
     share: float = 0.5
 
@@ -45,7 +63,15 @@ class FixedShare(Rule):
 
 @dataclass(frozen=True, kw_only=True)
 class ReviewHalf(Rule):
-    """Screen half of the review, rounded down."""
+    """Screen half of the review, rounded down.
+
+    Parameters
+    ----------
+    target : float, default=0.95
+        The recall that it is judged by. The formula does not use it.
+    name : str, optional
+        Replaces the label in results.
+    """
 
     key = "review_half"
 
@@ -55,7 +81,15 @@ class ReviewHalf(Rule):
 
 @dataclass(frozen=True, kw_only=True)
 class Rule2399(Rule):
-    """Screen 2,399 records, and 1.2 more for each relevant one (Cormack and Grossman 2015)."""
+    """Screen 2,399 records, and 1.2 more for each relevant one (Cormack and Grossman 2015).
+
+    Parameters
+    ----------
+    target : float, default=0.95
+        The recall that it is judged by. The formula does not use it.
+    name : str, optional
+        Replaces the label in results.
+    """
 
     key = "rule_2399"
 
@@ -65,11 +99,25 @@ class Rule2399(Rule):
 
 @dataclass(frozen=True, kw_only=True)
 class Consecutive(Rule):
-    """`k` irrelevant records in a row, or a `share` of the review in a row if that is given."""
+    """`k` irrelevant records in a row, or a `share` of the review in a row if that is given.
+
+    Parameters
+    ----------
+    k : int, default=50
+        The length of the run. Start records never count in it.
+    share : float, optional
+        The length as a share of the review, in place of `k`.
+    min_found : int, default=0
+        The relevant records that must have been found first.
+    target : float, default=0.95
+        The recall that it is judged by. The formula does not use it.
+    name : str, optional
+        Replaces the label in results.
+    """
 
     k: int = 50
     share: float | None = None
-    min_found: int = 0  # 1 waits for a first relevant record.
+    min_found: int = 0
 
     key = "consecutive"
 
@@ -87,7 +135,21 @@ class Consecutive(Rule):
 
 @dataclass(frozen=True, kw_only=True)
 class BatchPrecision(Rule):
-    """The last `batches` whole batches of `size` records each had at most this `precision`."""
+    """The last `batches` whole batches of `size` records each had at most this `precision`.
+
+    Parameters
+    ----------
+    size : int, default=200
+        The records in a batch.
+    batches : int, default=1
+        How many batches in a row must be that poor.
+    precision : float, default=0.025
+        The largest share of relevant records in each.
+    target : float, default=0.95
+        The recall that it is judged by. The formula does not use it.
+    name : str, optional
+        Replaces the label in results.
+    """
 
     size: int = 200
     batches: int = 1
@@ -107,7 +169,20 @@ class BatchPrecision(Rule):
 
 @dataclass(frozen=True, kw_only=True)
 class Knee(Rule):
-    """The gain curve has bent sharply enough (Cormack and Grossman 2016)."""
+    """The gain curve has bent sharply enough (Cormack and Grossman 2016).
+
+    With r relevant records found, the slope before the knee must be 156 - min(r, 150) times the
+    slope after it. Published implementations differ, so results may not match other studies.
+
+    Parameters
+    ----------
+    min_screened : int, default=1000
+        It never fires before this many records.
+    target : float, default=0.95
+        The recall that it is judged by. The formula does not use it.
+    name : str, optional
+        Replaces the label in results.
+    """
 
     min_screened: int = 1000
 
@@ -124,7 +199,17 @@ class Knee(Rule):
 
 @dataclass(frozen=True, kw_only=True)
 class Budget(Rule):
-    """Three quarters are screened, or there is a knee and n·r ≥ 10N (the same paper)."""
+    """Three quarters are screened, or there is a knee and n·r ≥ 10N (the same paper).
+
+    After n of N records r are relevant, and a knee is a ratio of slopes of at least 6.
+
+    Parameters
+    ----------
+    target : float, default=0.95
+        The recall that it is judged by. The formula does not use it.
+    name : str, optional
+        Replaces the label in results.
+    """
 
     key = "budget"
     citation = "Cormack and Grossman, SIGIR 2016"
@@ -152,7 +237,21 @@ class SignificanceRule(Rule):
 
 @dataclass(frozen=True, kw_only=True)
 class Hypergeometric(SignificanceRule):
-    """Callaghan and Müller-Hansen's test that the target is still missed, rejected at `alpha`."""
+    """Callaghan and Müller-Hansen's test that the target is still missed, rejected at `alpha`.
+
+    It fires when some window of the latest records, taken as random draws, rejects that enough
+    relevant records are left to put recall under the target. It tries every window at every step
+    without correcting for that, and relies on a good ranking to make up for it.
+
+    Parameters
+    ----------
+    target : float, default=0.95
+        The recall that it aims at.
+    alpha : float, default=0.05
+        The level of the test.
+    name : str, optional
+        Replaces the label in results.
+    """
 
     key = "hypergeometric"
     promise = "unproven, but reliable in studies"
@@ -172,7 +271,19 @@ class Hypergeometric(SignificanceRule):
 
 @dataclass(frozen=True, kw_only=True)
 class BiasedUrn(SignificanceRule):
-    """That test, assuming that a relevant record is `odds` times as likely to come next."""
+    """That test, assuming that a relevant record is `odds` times as likely to come next.
+
+    Parameters
+    ----------
+    odds : float, default=2
+        At least 1, which is the hypergeometric test.
+    target : float, default=0.95
+        The recall that it aims at.
+    alpha : float, default=0.05
+        The level of the test.
+    name : str, optional
+        Replaces the label in results.
+    """
 
     odds: float = 2
 
@@ -188,7 +299,21 @@ class BiasedUrn(SignificanceRule):
 
 @dataclass(frozen=True, kw_only=True)
 class RunLength(SignificanceRule):
-    """A run so long that the target is missed with chance `alpha`, if ranking beats chance."""
+    """A run so long that the target is missed with chance `alpha`, if ranking beats chance.
+
+    Let U records be left, the last w be irrelevant, and D be the fewest unfound relevant records
+    that put recall under the target. With f = U / (U + w), it fires when f^D <= alpha (1 - f),
+    or D > U. The bound fails if the model ranks a cluster of relevant records last.
+
+    Parameters
+    ----------
+    target : float, default=0.95
+        The recall that it aims at.
+    alpha : float, default=0.05
+        The allowed chance of missing the target.
+    name : str, optional
+        Replaces the label in results.
+    """
 
     key = "run_length"
     promise = "bounded, if the ranking is no worse than random"
@@ -206,7 +331,20 @@ class RunLength(SignificanceRule):
 
 @dataclass(frozen=True, kw_only=True)
 class Quant(Rule):
-    """The model's own probabilities put recall at the target (Yang, Lewis and Frieder 2021)."""
+    """The model's own probabilities put recall at the target (Yang, Lewis and Frieder 2021).
+
+    The probabilities come from Platt scaling on the screened records, at about 200 refits of a
+    replay, from the third on.
+
+    Parameters
+    ----------
+    deviations : float, default=0
+        The standard deviations to take off the estimate of recall.
+    target : float, default=0.95
+        The recall that it aims at.
+    name : str, optional
+        Replaces the label in results.
+    """
 
     deviations: float = 0
 
@@ -224,7 +362,17 @@ class Quant(Rule):
 
 @dataclass(frozen=True, kw_only=True)
 class QuantCI(Quant):
-    """Quant, less two standard deviations."""
+    """Quant, less two standard deviations.
+
+    Parameters
+    ----------
+    deviations : float, default=2
+        The standard deviations to take off the estimate of recall.
+    target : float, default=0.95
+        The recall that it aims at.
+    name : str, optional
+        Replaces the label in results.
+    """
 
     deviations: float = 2
 

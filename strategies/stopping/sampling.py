@@ -33,6 +33,15 @@ class TargetSet(Rule):
     """Stop when the order has passed all `relevant` sampled records (Cormack and Grossman 2016).
 
     Their 10 is meant for a recall of 0.7.
+
+    Parameters
+    ----------
+    relevant : int, default=10
+        The random sample grows until it holds this many relevant records.
+    target : float, default=0.95
+        The recall that it is judged by. The formula does not use it.
+    name : str, optional
+        Replaces the label in results.
     """
 
     relevant: int = 10
@@ -50,9 +59,22 @@ class TargetSet(Rule):
 
 @dataclass(frozen=True, kw_only=True)
 class QBCB(SignificanceRule):
-    """Pass enough of `relevant` sampled records to bound recall (Lewis, Yang and Frieder 2021)."""
+    """Pass enough of `relevant` sampled records to bound recall (Lewis, Yang and Frieder 2021).
 
-    relevant: int | None = None  # By default the fewest that can give the bound.
+    Parameters
+    ----------
+    relevant : int, optional
+        The relevant records in the random sample. By default it is the fewest that can give the
+        bound: 59 for a target of 0.95, 29 for 0.9 and 14 for 0.8.
+    target : float, default=0.95
+        The recall that it aims at.
+    alpha : float, default=0.05
+        The allowed chance of missing the target.
+    name : str, optional
+        Replaces the label in results.
+    """
+
+    relevant: int | None = None
 
     key = "qbcb"
     promise = "bounded for any ranking"
@@ -89,9 +111,19 @@ class QBCB(SignificanceRule):
 
 @dataclass(frozen=True, kw_only=True)
 class Prevalence(Rule):
-    """The target's share of the relevant records that a random sample predicts has been found."""
+    """The target's share of the relevant records that a random sample predicts has been found.
 
-    sample_share: float = 0.01  # The sample grows until it holds a relevant record.
+    Parameters
+    ----------
+    sample_share : float, default=0.01
+        The share of the review to sample. The sample grows until it holds a relevant record.
+    target : float, default=0.95
+        The recall that it aims at.
+    name : str, optional
+        Replaces the label in results.
+    """
+
+    sample_share: float = 0.01
 
     key = "prevalence"
 
@@ -110,9 +142,28 @@ class Prevalence(Rule):
 
 @dataclass(frozen=True, kw_only=True)
 class SafePhase2(Prevalence):
-    """The active-learning phase of SAFE (Boetje and van de Schoot 2024), with one model."""
+    """The active-learning phase of SAFE (Boetje and van de Schoot 2024), with one model.
 
-    key_records: Sequence[int] = ()  # Rows, from 0, of papers that must have been reached.
+    It screens at least twice as many records as a random sample predicts to be relevant, and
+    needs the three conditions below as well.
+
+    Parameters
+    ----------
+    key_records : sequence of int, default=()
+        The file's rows, from 0, of papers that must have been reached.
+    min_share : float, default=0.1
+        The least share of the review to screen.
+    k : int, default=50
+        The irrelevant records in a row.
+    sample_share : float, default=0.01
+        The share of the review to sample. The sample grows until it holds a relevant record.
+    target : float, default=0.95
+        The recall that it is judged by. The formula does not use it.
+    name : str, optional
+        Replaces the label in results.
+    """
+
+    key_records: Sequence[int] = ()
     min_share: float = 0.1
     k: int = 50
 
