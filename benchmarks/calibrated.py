@@ -2,8 +2,26 @@
 
 python benchmarks/calibrated.py [--write] [--cache FOLDER] [FOLDERS OF REVIEWS]
 
-The first run replays every review, which takes about 20 minutes of one core. Empty the cache
-after a method has changed.
+The first run replays every review, which takes about 20 minutes of one core. After a method or its
+solver has changed, give a new --cache and add --write.
+
+The forecast's coefficients are fitted by maximum likelihood at every 5% of the replays. Each review
+counts once. `default` and `elas_u4` have weight 1, `elas_u3` and `m7` 0.5, and `noisy` 0.25.
+
+The named methods have 5 seeds of 8 protocols, and `elas_u4` two more protocols with no name given.
+`m7` has 2 seeds of the six protocols with batches, and `logistic` of three. `random` and `noisy`
+are synthetic rankers of the real labels, with 21 seeds of three starts. `noisy` sorts by normal
+noise, shifted by 0.5, 1 or 1.5 for relevant records. A start of 5 or 10 leaves out the reviews with
+no more relevant records than that.
+
+The tables are optimistic. The regression's terms were fixed on the Cohen and CLEF reviews, among 33
+forms and weightings and 5 ways to make a score, starting from a form that had been tried on all but
+the new fields. That rule used the forecast's chance alone, with an alpha of 5% in each protocol.
+Held out it was on target in 98.3% of replays, but at a target of 0.95 `default` and `elas_u4` read
+0.88 and 0.91 of what the hypergeometric test reads. Three things were then chosen with all six
+sources in view: the lead in the score and its powers (among 15 scores), an alpha of 5% over all
+protocols and 7% in each (among 2 ways), and a bound of their own for random orders (among 8
+variants).
 """
 
 import argparse

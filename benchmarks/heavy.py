@@ -3,6 +3,10 @@
 python benchmarks/heavy.py [--shared FOLDER] [--repeats 20]
 
 The first run embeds 4,800 records, for about an hour on one core. Later runs use the cache.
+
+Ratios are geometric means over reviews. Each review is replayed at the weight that read least on
+the other 13, of 0.15, 0.3, 0.5 and 0.7. That was 0.3 for all but one, and the weights from 0.15 to
+0.5 are within about 1% of each other.
 """
 
 import argparse

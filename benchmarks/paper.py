@@ -1,6 +1,13 @@
 """Set finished studies beside the paper's published results, as Markdown tables.
 
-docs/paper.md gives the commands that make the studies.
+It prints RelRank's AUC review by review, each metric's first rank group, every method's means, and
+the histogram of reading. The published results are in ../shared/paper. In screensim's folder:
+
+screensim crossval +experiment=paper 'review=../shared/reviews/Cohen_*' \\
+    features.corpus=../shared/reviews out=runs/cohen
+screensim crossval +experiment=paper review=../shared/reviews repeats=10 out=runs/methods
+screensim simulate +experiment=paper review=../shared/reviews repeats=10 out=runs/replays
+python benchmarks/paper.py --cohen runs/cohen --methods runs/methods --replays runs/replays
 """
 
 import argparse

@@ -4,6 +4,9 @@ python benchmarks/prior_scores.py [--reviews FOLDER] [--repeats 3] [--method def
 
 A score is the label times a strength, plus normal noise. The Cohen reviews chose how scores become
 features, so they are left out, as are reviews of over 2,000 records or under 10 relevant ones.
+
+A record's score becomes the features x and 1 - x, where x is 0.5 plus a sixth of its normal score,
+cut to lie from 0 to 1. That form was chosen among ranks and normal scores at three scales each.
 """
 
 import argparse

@@ -3,6 +3,10 @@
 python benchmarks/rating.py [REVIEWS]            each method's AUC
 python benchmarks/rating.py [REVIEWS] --stars    RelRank's stars. The first run also trains word
                                                  vectors on the folder, which takes some minutes.
+
+A fifth of each review is taken as screened, at random or in a method's order. Figures are means of
+3 seeds over the reviews that have 10 or more relevant records and still have one to find. The
+threefold stretch of LSA's first axis was chosen on the 28 reviews of under 1,500 records.
 """
 
 import argparse

@@ -1,6 +1,9 @@
 """Method 21's AUC against the size of the corpus: python benchmarks/word_vectors.py [REVIEWS]
 
 The first run also trains on the whole folder, which takes some minutes more.
+
+The figures are means of 10 x 2-fold cross-validation on the Cohen reviews of at most 1,200 records,
+at gensim's 5 epochs and at ours. They are why training refuses under 25,000 words.
 """
 
 import sys

@@ -27,7 +27,19 @@ def _check_share(share: float) -> None:
 
 @dataclass(frozen=True)
 class PoolFilter:
-    """Screen the `share` of records that `detector` finds oddest first, last or never."""
+    """Screen the records that look oddest, by their features alone, first, last or never.
+
+    Parameters
+    ----------
+    detector : {"lof", "isolation_forest", "distance", "no_abstract"}, default="lof"
+        The local outlier factor with 20 neighbours under cosine distance; an isolation forest on 30
+        leading singular vectors; the mean cosine distance from all records; or every record without
+        an abstract.
+    action : {"first", "last", "never"}, default="last"
+        When the flagged records are screened. Within each part, the query picks as usual.
+    share : float, default=0.05
+        The share of the review to flag, but for "no_abstract". Ties at the cut are not flagged.
+    """
 
     detector: str = "lof"
     action: str = "last"
@@ -59,8 +71,16 @@ def unfiltered_training(n_records: int) -> TrainingState:
 class TrainingFilter:
     """Leave screened records out of the fit. They still count as screened, and as found.
 
-    Left out are the `share` of records that `detector` finds oddest, and those that look
-    mislabelled: when picked, they scored more than `margin` on the wrong side of 0.
+    Start records, and the first record of each class, are always kept.
+
+    Parameters
+    ----------
+    detector : str, optional
+        One of `PoolFilter`'s. The records that it flags are left out.
+    share : float, default=0.05
+        The share of the review that it flags.
+    margin : float, optional
+        Also leave out a record that, when picked, scored this far on the wrong side of 0.
     """
 
     detector: str | None = None

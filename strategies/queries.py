@@ -24,7 +24,15 @@ class QueryState(NamedTuple):
 
 @dataclass(frozen=True)
 class Mixture:
-    """Each pick is by uncertainty or at random with these chances, and otherwise by certainty."""
+    """Each pick is by uncertainty or at random with these chances, and otherwise by certainty.
+
+    Parameters
+    ----------
+    uncertainty : float, default=0
+        The chance of picking the record whose score is nearest to 0.
+    random : float, default=0
+        The chance of picking at random. The two add up to at most 1.
+    """
 
     uncertainty: float = 0.0
     random: float = 0.0
@@ -67,7 +75,15 @@ class Random(Mixture):
 
 @dataclass(frozen=True)
 class Recorded:
-    """A real screening's order: by rising `column`, or else as the file lists the records."""
+    """A real screening's order. The records before its first draw are the start.
+
+    Parameters
+    ----------
+    column : str, optional
+        A column of rising positions or times, or a project file with the same titles. By default it
+        is the order that the file records, or else that of its rows. An order that is sorted by
+        label is refused, and so is a column of scores.
+    """
 
     column: str | None = None
 

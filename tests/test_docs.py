@@ -3,18 +3,25 @@
 `console` blocks do not: they install, or need a cluster or the real reviews.
 """
 
+import inspect
 import re
 import shlex
 import shutil
 import sys
+from dataclasses import fields
 from pathlib import Path
 
 import numpy as np
 import pandas as pd
 import pytest
 
+import screensim
 from screensim import synthetic_review
+from screensim.simulator.cli.calibrate import CalibrateConfig
 from screensim.simulator.cli.main import main
+from screensim.simulator.cli.rate import RateConfig
+from screensim.simulator.cli.stop import StopConfig
+from screensim.simulator.reading.options import ReadOptions
 
 ROOT = Path(__file__).resolve().parents[1]
 PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]
@@ -105,3 +112,24 @@ def test_links_lead_somewhere(page):
         target = page.parent / name if name else page
         assert target.exists(), link
         assert not anchor or anchor in anchors(target), link
+
+
+def listed_parameters(thing):
+    section = re.search(
+        r"^Parameters\n-+\n(.*?)(^[\w ]+\n-+$|\Z)", inspect.getdoc(thing), re.M | re.S
+    )
+    assert section, "It has no Parameters section."
+    return set(re.findall(r"\w+", " ".join(re.findall(r"^\S[^:\n]*", section[1], re.M))))
+
+
+@pytest.mark.parametrize(
+    ("name", "keys"),
+    [
+        ("calibrate", CalibrateConfig),
+        ("load_review", ReadOptions),
+        ("rate", RateConfig),
+        ("stop", StopConfig),
+    ],
+)
+def test_help_lists_every_key(name, keys):
+    assert {key.name for key in fields(keys)} <= listed_parameters(getattr(screensim, name))

@@ -78,8 +78,50 @@ def run(argv: list[str]) -> int:
 def calibrate(review: Any = None, **keys: Any) -> "Calibration":
     """Fit the `calibrated` stopping rule to fully labelled reviews, for one protocol and target.
 
-    The keywords are the command's keys. Nothing is written unless `out` is given, and
-    `Calibrated(calibration=out)` then uses the result.
+    It keeps our forecast, and sets the threshold on your reviews. If a new review is
+    exchangeable with them, the chance that the rule stops under the target is at most `alpha`.
+    That is exact if none of yours is among those that we calibrated on.
+
+    The result applies only to the features, learner, query, outlier filter, start, batches, lag,
+    rates of mistakes and target that it was made for. They are compared by value, whatever the
+    method is called, so calibrate again after changing a plug-in's code. Named start records
+    count as a drawn start with as many of each class.
+
+    Parameters
+    ----------
+    review : path, Review or list of them
+        The reviews. An `alpha` of 0.05 takes 19, and under 39 the hardest one sets the threshold.
+    target : float, default=0.95
+        The recall to reach.
+    alpha : float, default=0.05
+        The allowed chance of missing it, at most 0.5.
+    method : str, default="default"
+        The preset that ranks the records.
+    features, learner, query, outliers, start, batch, batch_growth, lag : optional
+        The rest of the protocol, as in `simulate`.
+    miss_rate, false_alarm_rate : float, default=0
+        The screener's chances of excluding a relevant record and including an irrelevant one.
+    tuned_on : list of str, optional
+        Names or patterns, such as "Cohen_*", of the reviews that the method was tuned on. They can
+        make the threshold stricter, but never laxer.
+    seed : int, default=0
+        The first seed.
+    repeats : int, default=5
+        The replays of each review.
+    read : dict, optional
+        How files are read: the options of `load_review`.
+    workers : int, optional
+        The cores to use: all of them by default.
+    out : path, optional
+        A .json file, or a folder for calibration.json. The replays are kept beside it as a study,
+        so the call resumes. Without it, nothing is written.
+    overwrite : bool, default=False
+        Whether an existing calibration may be replaced.
+
+    Returns
+    -------
+    Calibration
+        The threshold and what it holds for. `Calibrated(calibration=out)` uses the saved one.
     """
     composer = Composer("calibrate", CalibrateConfig)
     settings = keyword_settings(composer, {"review": review} | keys)

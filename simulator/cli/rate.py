@@ -46,8 +46,30 @@ def run(argv: list[str]) -> int:
 def rate(review: Any, features: Any = None, **keys: Any) -> "Ratings":
     """Rank a review's unscreened records, and give them RelRank's stars.
 
-    `review` is a `Review`, a DataFrame or a file, and the keywords are the command's keys, such
-    as `method="elas_u4"`. Nothing is written unless `out` is given.
+    A low place or rating is no licence to exclude a record.
+
+    Parameters
+    ----------
+    review : path, DataFrame or Review
+        It needs a relevant and an irrelevant record. Unscreened records have no label.
+    features : str, dict or object, optional
+        Replaces the method's features. RelRank's, or a `features.corpus` or `features.vectors` for
+        its word vectors, imply `method="relrank"`. Otherwise the stars rest on LSA vectors.
+    method : str, default="default"
+        The preset that ranks the records.
+    learner : str, dict or object, optional
+        Replaces the method's learner.
+    read : dict, optional
+        How files are read: the options of `load_review`.
+    out : path, optional
+        A folder for ratings.csv, which is never overwritten. Without it, nothing is written.
+
+    Returns
+    -------
+    Ratings
+        Its `table` has the unscreened records, best first, with the input's columns and then the
+        method's `score` and RelRank's `stars`. Input columns of those names become `input_score`
+        and `input_stars`. SYNERGY's abstracts are left out.
     """
     given = {"review": review, "features": features} | keys
     if _implies_relrank([f"{key}={value}" for key, value in given.items() if key != "review"]):

@@ -54,8 +54,57 @@ def run(argv: list[str]) -> int:
 def stop(review: Any, **keys: Any) -> "Advice":
     """Ask the stopping rules and the forecast about a review in progress.
 
-    `review` is a `Review`, a DataFrame or a file, and the keywords are the command's keys, such
-    as `method="elas_u4"` or `target=0.9`. Nothing is written unless `out` is given.
+    Parameters
+    ----------
+    review : path, DataFrame or Review
+        Every record of the review, the unscreened ones too.
+    order : str, optional
+        A column of positions or times, a project file with the same titles, or "rows" if the
+        screened records come first, in order. Among ties, relevant records are taken as last. It
+        may be left out where the file records its order. Times are ISO 8601, Unix times, serial
+        days, or dates whose order is the same with the day or the month first.
+    n_start : int, optional
+        How many of the first records were picked by hand: those that the file marks, or else 2.
+    method : str, optional
+        The preset that made the order. Without it, `calibrated` assumes a weak ranker. The Quant
+        rules and a calibration of your own need it. A name that is no preset is taken as `tool`.
+    features, learner, query, outliers, batch, batch_growth, lag : optional
+        As in `simulate`, if yours were not the method's defaults.
+    rules : list, default=["qbcb", "calibrated", "hypergeometric", "run_length"]
+        Names or objects. The first that can answer leads. A rule other than these four is marked
+        "not recommended", and `ideal` gives no answer.
+    target : float, optional
+        One recall target for all the rules, in place of their own 0.95.
+    sample : str, optional
+        For `qbcb`: a column with the decisions on a random sample, blank elsewhere, or a file of
+        the sampled records with their labels, matched by title. It is refused if the order holds
+        far more of it than chance would give (p < 0.0001).
+    tool : str, optional
+        The screening tool's name, for the methods paragraph.
+    read : dict, optional
+        How files are read: the options of `load_review`.
+    out : path, optional
+        A folder for advice.csv and advice.html. It replaces only those of an earlier call, and only
+        if they are unedited. Without it, nothing is written.
+
+    Returns
+    -------
+    Advice
+        `forecast` is a `Forecast` or None, `methods` is a paragraph for a methods section, and
+        `table` is advice.csv, with a row for each rule. In it, `says` is "stop", "go on", or "no
+        answer" with the reason in `note`; `leading` marks the rule to follow; `more_in_a_row` is
+        how many further irrelevant records in a row would make it fire; `first_fired` is the first
+        record at which it fired, even if a later find undid that; and `statistic_name`,
+        `statistic`, `needs` and `threshold` give its test, such as p-value, 0.03, under, 0.05.
+
+    Notes
+    -----
+    The rules' bounds hold only for draws, which are decisions made one at a time. Start records
+    are not draws. Nor is a run of one screener's decisions at more than one a second, as from an
+    import or a bulk exclusion: a clock that counts seconds shows that from 3 decisions, and one
+    that counts minutes from 65. Copies that one click labelled count as one record. The other
+    non-draws are put before the draws, so that they never lengthen a run of irrelevant records,
+    but a relevant one keeps its place and ends the run.
     """
 
     def settings(method_as: str) -> Settings:

@@ -14,7 +14,13 @@ _FIRST_AXIS_STRETCH = 3
 
 @dataclass(frozen=True)
 class Lsa(Extractor):
-    """The TF-IDF of words, projected on its leading singular vectors, at unit length."""
+    """The TF-IDF of words, projected on its leading singular vectors, at unit length.
+
+    Parameters
+    ----------
+    dimensions : int, default=100
+        How many singular vectors to keep.
+    """
 
     dimensions: int = 100
 
@@ -41,7 +47,13 @@ class Lsa(Extractor):
 
 @dataclass(frozen=True)
 class RelRankLsa(Lsa):
-    """RelRank's two matrices, with LSA in the place of word2vec."""
+    """RelRank's two matrices, with LSA in the place of word2vec.
+
+    Parameters
+    ----------
+    dimensions : int, default=100
+        How many singular vectors to keep.
+    """
 
     def extract(self, titles: Texts, abstracts: Texts) -> Floats32:
         # Method 21 has no intercept. It accepts most relevant records only if all vectors share

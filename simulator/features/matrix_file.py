@@ -20,7 +20,22 @@ _ENDINGS = (".npy", ".npz", ".csv", ".parquet")
 
 @dataclass(frozen=True)
 class MatrixFile(Extractor):
-    """One row for each record, in the review's order. A folder has a file for each review."""
+    """Features that were computed elsewhere, used as they are.
+
+    The rows are in the order of the review's file, duplicates included. Where duplicates are
+    merged, a row for each merged record will do too. The default learner expects rows of a
+    length near 1.
+
+    Parameters
+    ----------
+    path : path
+        A .npy file with a 2-D array, a .npz with one array or a `scipy.sparse` matrix, or a .csv or
+        .parquet of numbers. Or a folder with such a file for each review, as ADHD.npy for ADHD.csv.
+        Nothing is unpickled. A missing or infinite value is an error, and so is a column of a table
+        that holds the labels or the row numbers.
+    review : Review, optional
+        The review that the rows belong to. A study sets it.
+    """
 
     path: str | Path
     review: Review | None = field(default=None, repr=False, compare=False)

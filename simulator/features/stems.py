@@ -18,11 +18,31 @@ _TOPIC_EMPHASIS = 1.5  # The broad topics place the records that share few terms
 
 @dataclass(frozen=True)
 class StemsAndTopics(Extractor):
-    """Three blocks of unit rows. Each weight is that block's share of a dot product."""
+    """Three blocks of unit rows. Each weight is that block's share of a dot product.
 
-    text: float = 0.65  # TF-IDF of stems and pairs of stems, with the square root of the IDF.
-    title: float = 0.15  # TF-IDF of the title's stems.
-    topics: float = 0.2  # The leading principal components of the stems' TF-IDF.
+    Parameters
+    ----------
+    text : float, default=0.65
+        The weight of the TF-IDF of Snowball's English stems and their pairs, with the square root
+        of the IDF.
+    title : float, default=0.15
+        The weight of the TF-IDF of the title's stems.
+    topics : float, default=0.2
+        The weight of the leading principal components of the stems' TF-IDF, each multiplied by its
+        singular value to the power 1.5.
+    dimensions : int, default=30
+        The number of those components.
+
+    Notes
+    -----
+    Chinese, Japanese, Thai, Lao, Khmer and Burmese have no spaces, so their words are taken to
+    be overlapping pairs of characters. That applies to a title or abstract that is at least a
+    fifth in such a script, in a review with two or more such records.
+    """
+
+    text: float = 0.65
+    title: float = 0.15
+    topics: float = 0.2
     dimensions: int = 30
 
     cached = True

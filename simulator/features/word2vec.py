@@ -29,10 +29,27 @@ _LEAST_KNOWN_SHARE = 0.25  # Below this, the vectors are of another language or 
 
 @dataclass(frozen=True)
 class Word2Vec(Extractor):
-    """Vectors come from the file `vectors`, or are trained on `corpus`, or else on the study."""
+    """The mean of a record's word vectors, z-scored and rounded to 2 decimals.
+
+    Training is gensim's CBOW with the paper's 500 dimensions, context of 5 and minimum count of
+    15, on one core with a fixed seed. It passes over 20 million words, in 5 to 40 epochs, and
+    refuses under 25,000 words. The vectors depend only on the set of distinct records. A review
+    is left out if they know under a quarter of its words.
+
+    Parameters
+    ----------
+    norm : {"row", "col"}, default="row"
+        Whether to z-score within each row or down each column.
+    corpus : path, Review or list of them, optional
+        The reviews to train on, which need no labels. By default they are those named when the
+        study was created.
+    vectors : path, optional
+        A file in word2vec's format, in place of training: binary if it ends in .bin or .bin.gz, and
+        otherwise text. Words match in any case.
+    """
 
     norm: str = "row"
-    corpus: Any = None  # Whatever `review` takes, or a list of those or of Review objects.
+    corpus: Any = None
     vectors: str | Path | None = None
 
     def __post_init__(self) -> None:

@@ -12,9 +12,15 @@ from screensim.simulator.features.tokens import count_words, tokenise
 
 @dataclass(frozen=True)
 class Words(Extractor):
-    """TF-IDF of single words, as scikit-learn's `TfidfVectorizer` makes it."""
+    """TF-IDF of single words, as scikit-learn's `TfidfVectorizer` makes it.
 
-    drop_stop_words: bool = True  # scikit-learn's English list.
+    Parameters
+    ----------
+    drop_stop_words : bool, default=True
+        Whether to leave out scikit-learn's English stop words.
+    """
+
+    drop_stop_words: bool = True
 
     cached = True
 

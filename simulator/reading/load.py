@@ -52,11 +52,76 @@ class _Part:
 def load_review(
     source: Spec | Iterable[Spec] | pd.DataFrame | None = None, **options: Any
 ) -> Review:
-    """Read a file, an ASReview project, a folder, a DataFrame, or a review such as `cohen:ADHD`.
+    """Read a review. The options are also every command's `read.*` keys.
 
-    The options are the fields of `ReadOptions`. With `included` and `excluded`, which label
-    records by the file that they are in, `source` may be left out. With `join=True`, a list, a
-    glob or a folder is read as one review.
+    An option that cannot apply, such as `sheet` on a CSV file, is an error.
+
+    Parameters
+    ----------
+    source : path, list of paths or DataFrame, optional
+        A file, an ASReview project, a folder, or a review such as "cohen:ADHD". It may be left out
+        if `included` and `excluded` hold every record.
+    title, abstract : str, optional
+        A column or RIS tag. By default they are found by name.
+    label : str or list of str, optional
+        A column, or several screeners' columns. "none" reads no labels. By default it is
+        `asreview_label`, or else `label_included`, `included`, `label`, `decision` or the like,
+        Parsifal's `status`, or metagear's `INCLUDE_A` with `INCLUDE_B`. Without one, the notes of
+        ASReview or Rayyan are read, whichever were added last, or Abstrackr's consensus.
+    relevant, irrelevant : list, optional
+        The label's values, in any case. A list is whole: with `relevant=["No"]`, "Yes" is not
+        relevant too.
+    skip : list, optional
+        The values of rows that are no records, such as duplicates.
+    others : {"irrelevant", "unscreened"}, optional
+        What blanks and all other values mean. Without `relevant`, the usual words keep their
+        meaning. By default an unknown value is an error.
+    stage : {"final", "abstract"}, default="final"
+        Which stage's labels to take. A record that was excluded on its abstract and has no final
+        label is irrelevant.
+    disagreement : {"include", "exclude", "unscreened"}, default="include"
+        Settles a conflict between screeners, duplicates or lists.
+    maybe : {"include", "exclude", "unscreened"}, default="include"
+        What a screener's Maybe counts as. "unscreened" is no vote.
+    duplicates : {"keep", "merge"}, default="keep"
+        "merge" keeps the first row with the longest abstract, under the number of the first copy.
+        `review.rows` then gives each record's row in the file.
+    join : bool, default=False
+        Read all the files and their sheets as one review, in any mix of formats. It takes the first
+        words that the files' names share, or else their folder's name. Hidden sheets, those without
+        a title column, and any that is named as a list are not joined.
+    included, excluded, excluded_full_text : path, glob or list, optional
+        Files that label the records that they list. The last holds those that passed abstract
+        screening. With `included`, a listed record is matched to `source` as a duplicate is, or by
+        a title that is unique there, and is added at the end if it is not found.
+    sheet : str or list of str, optional
+        The sheet of `source`, or with `join` its sheets. By default it is the one with records.
+    included_sheet, excluded_sheet : str, optional
+        The sheet of each list.
+    encoding : str, optional
+        Needed only for others than UTF-8, UTF-16 and the Windows code pages of Western Europe,
+        Cyrillic, Greek, Arabic, simplified Chinese, Japanese and Korean.
+
+    Returns
+    -------
+    Review
+        The records in the file's order, their texts trimmed and their accents composed (NFC).
+
+    Notes
+    -----
+    The header is found by its column names, below any title or search query. Blank rows, a
+    repeated header, and totals or remarks below the table are no records. Any other row is one,
+    even without text. A cell that holds only NA is empty. Errors give the row as a spreadsheet
+    shows it.
+
+    Case, accents, punctuation, markup and a closing copyright line aside, two records are copies
+    if they have the same DOI and similar titles or abstracts (over 80% of their words shared);
+    or the same title and similar abstracts; or the same title and no two abstracts to compare,
+    unless their DOIs differ or the title has under 25 letters.
+
+    A file is measured in a stream first, and refused if it has over 1,000,000 records, 2 GiB
+    decompressed, 100,000,000 cells or lines, 5,000,000 rows of CSV, 16 MiB in a line or 100,000
+    lines in a tagged record. An archive's members are never written to the paths that it names.
     """
     settings = ReadOptions.from_keywords(options)
     sources: list[str] = []

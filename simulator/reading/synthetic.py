@@ -34,7 +34,26 @@ def demo_review(name: str) -> Review:
 def synthetic_review(
     n_records: int = 1000, prevalence: float = 0.05, seed: int = 0, name: str | None = None
 ) -> Review:
-    """A labelled review of any size, the same for the same arguments."""
+    """A labelled review in made-up words, the same for the same arguments.
+
+    It has topics, near misses, a few relevant records that are hard to find, and some missing
+    abstracts. It serves to try commands, and says nothing of which method suits real reviews.
+
+    Parameters
+    ----------
+    n_records : int, default=1000
+        At least 2.
+    prevalence : float, default=0.05
+        The share of relevant records. Each class gets at least one record.
+    seed : int, default=0
+        Another seed gives another review.
+    name : str, optional
+        What results call it.
+
+    Returns
+    -------
+    Review
+    """
     if n_records < 2 or not 0 < prevalence < 1:
         raise ScreensimError("A synthetic review needs 2 records and a prevalence between 0 and 1.")
     rng = np.random.default_rng([seed, n_records])

@@ -23,11 +23,27 @@ from screensim.strategies.stopping.plugin import as_rule
 def check_strategy(
     review: Review | None = None, *, features: Any = None, learner: Any = None, **settings: Any
 ) -> None:
-    """Raise AssertionError unless replays with these strategies are repeatable and never peek.
+    """Check that replays with these strategies are repeatable and never peek.
 
-    `settings` may hold `query`, `outliers`, `stop` and `batch`. The review is a small synthetic
-    one by default. Give your own if a strategy was made from it: its labels are changed in place
-    for a moment, so that a strategy that holds on to them is caught too.
+    The check cannot see labels that a plug-in copied earlier or reads from a file, nor settings
+    that were tuned on the review. A rule's random sample counts as screened.
+
+    Parameters
+    ----------
+    review : Review, optional
+        A small synthetic one by default. Give your own if a strategy was made from it: its labels
+        are changed in place for a moment, so that a strategy that holds on to them is caught too.
+    features, learner : object, optional
+        By default `Tfidf()` and `BalancedSVM()`.
+    query, outliers, stop : object, optional
+        By default certainty sampling, with no filter and no rule.
+    batch : int, default=1
+        The records screened between refits.
+
+    Raises
+    ------
+    AssertionError
+        If one seed gives two orders, or the labels of unscreened records change an earlier choice.
     """
     review = synthetic_review(120, prevalence=0.2) if review is None else review
     features = Tfidf() if features is None else features

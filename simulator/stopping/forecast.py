@@ -25,12 +25,17 @@ from screensim.strategies.stopping.shipped import Shipped, shipped
 class Forecast:
     """How many relevant records are left among the unscreened.
 
-    Attributes:
-        found: The relevant records so far.
-        expected: The mean number left.
-        upper: A 95% upper bound on the number left.
-        too_early: Nothing relevant was found, or under 5% is screened. `upper` is then every
-            unscreened record, and `expected` takes the order to be random.
+    Attributes
+    ----------
+    found : int
+        The relevant records so far.
+    expected : float
+        The mean number left.
+    upper : int
+        A 95% upper bound on the number left.
+    too_early : bool
+        Nothing relevant was found, or under 5% is screened. `upper` is then every unscreened
+        record, and `expected` takes the order to be random.
     """
 
     found: int
@@ -47,10 +52,28 @@ class Forecast:
 def forecast(labels: Any, n_records: int, n_start: int = 0) -> Forecast:
     """Forecast the relevant records left in a review.
 
-    Args:
-        labels: 1 or 0 for each screened record, in the order of screening.
-        n_records: The size of the review, its unscreened records included.
-        n_start: How many of the first records were picked by hand, as prior knowledge.
+    Do not stop on it: its bound holds at a given point, not at the first that looks good.
+
+    Parameters
+    ----------
+    labels : sequence of int
+        1 or 0 for each screened record, in the order of screening.
+    n_records : int
+        The size of the review, its unscreened records included.
+    n_start : int, default=0
+        How many of the first records were picked by hand. They would pass for early finds.
+
+    Returns
+    -------
+    Forecast
+        The `expected` number left, its 95% bound `upper`, and the `recall_bound` that follows.
+
+    Notes
+    -----
+    docs/stopping-method.md has the regression. `upper` is the quantile at which the bound holds
+    on 95% of new reviews' points from 20% to 80% screened. It is at least the bound for a random
+    order until the finds refute one at the 1% level: with d finds at positions t of m, until d /
+    3 - sum((t / m)^2) > 2.326 sqrt(4 d / 45).
     """
     labels = _checked(labels)
     n = len(labels)
