@@ -1,4 +1,4 @@
-"""Set screensim up in .venv, and run its demo or its tests. Needs only Python 3.11 to 3.13.
+"""Set screensim up in .venv, and run its demo or its tests. Needs Python 3.14 or later.
 
 python bootstrap.py demo [overrides]
 python bootstrap.py test [pytest options]
@@ -22,14 +22,18 @@ TASKS = {
 def main(arguments: list[str]) -> int:
     if not arguments or arguments[0] not in TASKS:
         sys.exit(__doc__)
-    if not (3, 11) <= sys.version_info < (3, 14):
-        sys.exit(f"screensim needs Python 3.11 to 3.13, and this is {sys.version.split()[0]}.")
+    if sys.version_info < (3, 14):  # noqa: UP036  (an older Python can start this script)
+        sys.exit(f"screensim needs Python 3.14 or later, and this is {sys.version.split()[0]}.")
     requirement, command = TASKS[arguments[0]]
     if not PYTHON.exists():
         venv.create(VENV, with_pip=True)
     print(f"Installing screensim into {VENV} ...", flush=True)
     install = ["pip", "install", "--quiet", "--editable", requirement]
-    return _run(install) or _run(command + arguments[1:])
+    if failed := _run(install):
+        return failed
+    if arguments[0] == "test" and not any(VENV.glob("**/site-packages/gensim")):
+        subprocess.run([PYTHON, ROOT / "build_gensim.py"], check=False)  # Or its tests skip.
+    return _run(command + arguments[1:])
 
 
 def _run(command: list[str]) -> int:

@@ -3,11 +3,11 @@
 import math
 from collections.abc import Callable
 from functools import cache
-from typing import Any, NamedTuple, TypeAlias
+from typing import Any, NamedTuple
 
 from screensim.metrics import CROSSVAL, METRICS, STOPPING_COST, metric
 
-Writer: TypeAlias = Callable[[Any], str]
+type Writer = Callable[[Any], str]
 BLANK = "–"
 # Okabe and Ito's colours, which stay distinct in every common kind of colour blindness.
 COLOURS = ("#0072B2", "#D55E00", "#009E73", "#CC79A7", "#E69F00", "#56B4E9", "#222222")

@@ -99,7 +99,10 @@ class PaperTable:
             sections[heads].append(row)
         firsts = list(dict.fromkeys(heads[0] for heads in sections))
         in_order = sorted(sections, key=lambda heads: firsts.index(heads[0]))
-        return {"; ".join(map(self._heading, self.heads, one)): sections[one] for one in in_order}
+        return {
+            "; ".join(map(self._heading, self.heads, one, strict=True)): sections[one]
+            for one in in_order
+        }
 
     def _heading(self, key: str, text: str) -> str:
         if key == "group":

@@ -51,7 +51,7 @@ class FigureSaver(ExitStack):
             self.callback(_end, process)
         return self
 
-    def begin(self, charts: dict[str, "Chart"], note: str, folder: Path) -> None:
+    def begin(self, charts: dict[str, Chart], note: str, folder: Path) -> None:
         """`folder` is new."""
         folder.mkdir()
         # The largest go first, so that no process is left with one at the end.
@@ -83,9 +83,7 @@ def _end(process: subprocess.Popen[bytes]) -> None:
         process.kill()
 
 
-def save(
-    charts: list[tuple[str, "Chart"]], note: str, folder: Path, again: bool = False
-) -> set[str]:
+def save(charts: list[tuple[str, Chart]], note: str, folder: Path, again: bool = False) -> set[str]:
     """Save the figures that no other process has begun, and give the letters that no font has."""
     from screensim.plots.canvas import house_style
     from screensim.plots.drawing import draw
@@ -102,7 +100,7 @@ def save(
     return undrawable
 
 
-def _claimed(charts: Iterable[tuple[str, "Chart"]], folder: Path) -> Iterator[tuple[str, "Chart"]]:
+def _claimed(charts: Iterable[tuple[str, Chart]], folder: Path) -> Iterator[tuple[str, Chart]]:
     """A figure belongs to the process that creates its file."""
     for name, chart in charts:
         try:

@@ -1,7 +1,7 @@
 """Choices that the terminal, the figures and the report must make alike."""
 
 from collections.abc import Mapping, Sequence
-from typing import Any, TypeAlias
+from typing import Any
 
 import pandas as pd
 
@@ -9,7 +9,7 @@ from screensim.errors import ScreensimError
 from screensim.metrics import CROSSVAL, STOPPING_COST, metric
 from screensim.plots.glossary import GROUP_NAMES, REPLAY_METRICS, plural
 
-Tables: TypeAlias = Mapping[str, pd.DataFrame]
+type Tables = Mapping[str, pd.DataFrame]
 USUAL_TARGET = 0.95
 RELIABLE_RULES = ("hypergeometric", "calibrated")
 SELDOM = 0.5  # A rule that fires in fewer replays than this mostly reads everything.

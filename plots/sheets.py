@@ -57,10 +57,10 @@ class Sheet:
     def rows(self) -> list[tuple[str, ...]]:
         return list(zip(*map(self._column, self.keys), strict=True))
 
-    def name_first(self) -> "Sheet":
+    def name_first(self) -> Sheet:
         return replace(self, keys=sorted(self.keys, key=lambda key: key != self.name))
 
-    def without_intervals(self, *keys: str) -> "Sheet":
+    def without_intervals(self, *keys: str) -> Sheet:
         ends = [key + end for key in keys for end in ("_low", "_high")]
         return replace(self, frame=self.frame.drop(columns=ends, errors="ignore"))
 
@@ -73,7 +73,7 @@ class Sheet:
             writers = [_in_units(key, name) for name in frame["metric"].tolist()]
         ends = [frame[name].tolist() for name in (f"{key}_low", f"{key}_high") if name in frame]
         values = frame[key].astype(object).where(frame[key].notna(), np.nan).tolist()
-        return [text or BLANK for text in map(with_interval, writers, values, *ends)]
+        return [text or BLANK for text in map(with_interval, writers, values, *ends, strict=False)]
 
 
 def _in_units(key: str, metric: str) -> Writer:

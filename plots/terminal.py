@@ -115,7 +115,7 @@ def _table(title: str, sheet: Sheet) -> str:
     aligns = [str.rjust if numeric else str.ljust for numeric in sheet.numeric]
     text = [_wrapped(title)]
     for row in [heading, ["-" * width for width in widths], *rows]:
-        for line in zip_longest(*map(_cell_lines, row, widths), fillvalue=""):
+        for line in zip_longest(*map(_cell_lines, row, widths, strict=False), fillvalue=""):
             cells = zip(aligns, line, widths, strict=True)
             text.append("  ".join(align(part, width) for align, part, width in cells).rstrip())
     return "\n".join(text)

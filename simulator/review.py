@@ -76,7 +76,7 @@ class Review:
     first_copies: Ints | None = field(default=None, repr=False)
     # The record that each of the file's rows went into, when duplicates were merged.
     merged_rows: Ints | None = field(default=None, repr=False)
-    unmerged: "Review | None" = field(default=None, repr=False)  # As read, before that.
+    unmerged: Review | None = field(default=None, repr=False)  # As read, before that.
     screening: Screening | None = field(default=None, repr=False)  # If the file records it.
 
     def __len__(self) -> int:

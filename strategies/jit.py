@@ -8,25 +8,23 @@ import re
 from collections.abc import Callable
 from functools import cache, wraps
 from pathlib import Path
-from typing import Any, TypeVar, cast
+from typing import Any, cast
 
 import numba.extending
 
 from screensim.strategies.jit_cache import cache_on_disk
-
-Function = TypeVar("Function", bound=Callable[..., Any])
 
 _numba: Any = numba  # Its type stubs leave out the options that are used here.
 _STRATEGIES = Path(__file__).parent
 _IMPORT = re.compile(r"^from screensim\.strategies\.([\w.]+) import", re.MULTILINE)
 
 
-def kernel(function: Function) -> Function:
+def kernel[Function: Callable[..., Any]](function: Function) -> Function:
     """Compile a function. Arithmetic keeps its written order, so equal records score equally."""
     return _compile(function, fastmath={"contract"}, _nrt=True)
 
 
-def lean_kernel(function: Function) -> Function:
+def lean_kernel[Function: Callable[..., Any]](function: Function) -> Function:
     """A `kernel` that counts no references, which for a large state costs more than the work.
 
     It may not allocate or return an array, nor call a kernel that returns one.
@@ -34,7 +32,9 @@ def lean_kernel(function: Function) -> Function:
     return _compile(function, fastmath={"contract"}, _nrt=False)
 
 
-def inner_kernel(function: Function, inline: bool = False) -> Function:
+def inner_kernel[Function: Callable[..., Any]](
+    function: Function, inline: bool = False
+) -> Function:
     """A `lean_kernel` that only other kernels call. Having no Python entry, it compiles quickly."""
     options = {
         "_nrt": False,
@@ -47,17 +47,17 @@ def inner_kernel(function: Function, inline: bool = False) -> Function:
     )
 
 
-def inline_kernel(function: Function) -> Function:
+def inline_kernel[Function: Callable[..., Any]](function: Function) -> Function:
     """An `inner_kernel` for work so brief that copying a large state to call it would show."""
     return inner_kernel(function, inline=True)
 
 
-def vector_kernel(function: Function) -> Function:
+def vector_kernel[Function: Callable[..., Any]](function: Function) -> Function:
     """Compile a function whose sums and maxima may be reordered to vectorise. No NaN or inf."""
     return _compile(function, fastmath=True, _nrt=True)
 
 
-def generic_kernel(function: Function) -> Function:
+def generic_kernel[Function: Callable[..., Any]](function: Function) -> Function:
     """Compile a function that calls the methods of any strategy's state, as a `lean_kernel`."""
     return _compile(function, sources=frozenset(_STRATEGIES.rglob("*.py")), _nrt=False)
 
@@ -74,7 +74,7 @@ def compiled_method(prototype: Callable[..., Any]) -> None:
     _numba.extending.overload_method(tuples, name, strict=False, inline="always")(find)
 
 
-def _compile(
+def _compile[Function: Callable[..., Any]](
     function: Function, sources: frozenset[Path] = frozenset(), **options: Any
 ) -> Function:
     options |= {"nogil": True, "error_model": "numpy", "no_cfunc_wrapper": True}

@@ -49,7 +49,7 @@ class _Locator(caching._CacheLocator):
         self.function, self._py_file = function, file
 
     @classmethod
-    def from_function(cls, function: Any, file: str) -> "_Locator":
+    def from_function(cls, function: Any, file: str) -> _Locator:
         return cls(function, file)
 
     def get_cache_path(self) -> str:

@@ -75,7 +75,7 @@ def run(argv: list[str]) -> int:
     return 0
 
 
-def calibrate(review: Any = None, **keys: Any) -> "Calibration":
+def calibrate(review: Any = None, **keys: Any) -> Calibration:
     """Fit the `calibrated` stopping rule to fully labelled reviews, for one protocol and target.
 
     It keeps our forecast, and sets the threshold on your reviews. If a new review is
@@ -136,7 +136,7 @@ def _calibrate(
     typed: str,
     overrides: list[str] | None,
     tell: Callable[[str], None],
-) -> "Calibration":
+) -> Calibration:
     from screensim.simulator.files import atomic_path
     from screensim.simulator.reading.sources import find_reviews
     from screensim.simulator.stopping import calibrate as fitting
@@ -176,7 +176,7 @@ def _free_path(out: Path, overwrite: bool) -> Path:
     return path
 
 
-def _summary(made: "Calibration", path: Path) -> str:
+def _summary(made: Calibration, path: Path) -> str:
     from screensim.simulator.stopping.calibrate import fewest_reviews
 
     n_reviews, ample = len(made.calibrated_on), fewest_reviews(made.alpha, rank=2)

@@ -60,7 +60,7 @@ def run(argv: list[str]) -> int:
     return status
 
 
-def describe(review: "Review", all_duplicates: bool = False) -> str:
+def describe(review: Review, all_duplicates: bool = False) -> str:
     prevalence = f"{review.prevalence:.1%} ({review.group()})"
     title, abstract = review.text_columns
     facts = {
@@ -100,7 +100,7 @@ def _split_words(words: list[str]) -> tuple[list[str], dict[str, Any]]:
     return specs, options
 
 
-def _order(review: "Review") -> str:
+def _order(review: Review) -> str:
     if not (screening := review.screening):
         return "-"
     return f"{screening.source}: {len(screening.order):,} records, {screening.draws.sum():,} draws"

@@ -43,7 +43,7 @@ def run(argv: list[str]) -> int:
     return 0
 
 
-def rate(review: Any, features: Any = None, **keys: Any) -> "Ratings":
+def rate(review: Any, features: Any = None, **keys: Any) -> Ratings:
     """Rank a review's unscreened records, and give them RelRank's stars.
 
     A low place or rating is no licence to exclude a record.
@@ -97,7 +97,7 @@ def _free_folder(out: str | None) -> Path | None:
     return folder
 
 
-def _rate(settings: Settings) -> tuple["Review", "Ratings"]:
+def _rate(settings: Settings) -> tuple[Review, Ratings]:
     from screensim.simulator.rating import rate_records
     from screensim.simulator.study.plan.setups import check_learner
 
@@ -108,7 +108,7 @@ def _rate(settings: Settings) -> tuple["Review", "Ratings"]:
     return review, rate_records(review, features, learner)
 
 
-def _write_new(ratings: "Ratings", path: Path) -> None:
+def _write_new(ratings: Ratings, path: Path) -> None:
     from screensim.simulator.spreadsheet import write_csv
 
     path.parent.mkdir(parents=True, exist_ok=True)
@@ -127,7 +127,7 @@ def _already_there(path: Path) -> ScreensimError:
     return ScreensimError(f"{path} exists and is left as it is. Choose another folder for out.")
 
 
-def _summary(review: "Review", ratings: "Ratings", method: str) -> str:
+def _summary(review: Review, ratings: Ratings, method: str) -> str:
     n_screened = len(review) - review.n_unscreened
     lines = [
         f"{review.name}: {review.n_unscreened:,} records rated, from {n_screened:,} screened "

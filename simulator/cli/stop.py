@@ -51,7 +51,7 @@ def run(argv: list[str]) -> int:
     return 0
 
 
-def stop(review: Any, **keys: Any) -> "Advice":
+def stop(review: Any, **keys: Any) -> Advice:
     """Ask the stopping rules and the forecast about a review in progress.
 
     Parameters
@@ -125,7 +125,7 @@ def _with_any_method(settings: Callable[[str], Settings]) -> Settings:
         raise
 
 
-def one_review(config: Any) -> "Review":
+def one_review(config: Any) -> Review:
     from screensim.simulator.reading.load import load_review
     from screensim.simulator.review import Review
 
@@ -138,7 +138,7 @@ def one_review(config: Any) -> "Review":
     return config.review
 
 
-def _advise(settings: Settings) -> "Advice":
+def _advise(settings: Settings) -> Advice:
     from screensim.simulator.reading.recorded import decisions_so_far
     from screensim.simulator.stopping.advice import advise, with_model_sums
     from screensim.simulator.stopping.provenance import provenance_of
@@ -169,7 +169,7 @@ def _advise(settings: Settings) -> "Advice":
     return advice
 
 
-def _write(advice: "Advice", out: Path) -> None:
+def _write(advice: Advice, out: Path) -> None:
     from screensim.plots.advice import advice_page
     from screensim.simulator.spreadsheet import write_csv
     from screensim.simulator.stopping.wording import page_texts

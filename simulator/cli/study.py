@@ -48,7 +48,7 @@ def run_command(command: str, schema: type, argv: list[str]) -> int:
     return int("failed" in kinds or all(kinds))
 
 
-def show(results: "Results", out: Path, paths: list[Path]) -> None:
+def show(results: Results, out: Path, paths: list[Path]) -> None:
     """The summary, the problems, and what was written."""
     if not (results.runs.empty and results.crossval.empty):
         print(results)
@@ -64,7 +64,7 @@ def show(results: "Results", out: Path, paths: list[Path]) -> None:
         print(f"Open {page}" if page in paths else f"`screensim report` will redraw {page}.")
 
 
-def _show_best(objective: str, results: "Results") -> None:
+def _show_best(objective: str, results: Results) -> None:
     scores = results.tables.get("method_summary")
     if scores is None:
         return
@@ -79,7 +79,7 @@ def _show_best(objective: str, results: "Results") -> None:
         )
 
 
-def _show_problems(results: "Results") -> None:
+def _show_problems(results: Results) -> None:
     setups = defaultdict(list)
     for review, setup, kind, reason in results.problems.itertuples(index=False):
         setups[kind, review, reason].append(setup)

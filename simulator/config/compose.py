@@ -13,7 +13,6 @@ from functools import cache, lru_cache
 from pathlib import Path
 from typing import Any
 
-from hydra import version
 from hydra._internal.config_loader_impl import ConfigLoaderImpl
 from hydra._internal.utils import create_config_search_path
 from hydra.core.config_search_path import SearchPathQuery
@@ -62,8 +61,6 @@ class Composer:
 
     def __post_init__(self) -> None:
         # A loader of our own, as hydra.initialize would clash with a caller's Hydra application.
-        if version.getbase() is None or not version.base_at_least("1.2"):
-            version.setbase("1.3")
         setup_globals()
         ConfigStore.instance().store(f"{self.command}_schema", self.schema)
         search_path = create_config_search_path("pkg://screensim.conf")

@@ -2,7 +2,7 @@
 
 from collections.abc import Mapping, Sequence
 from dataclasses import replace
-from typing import Any, NamedTuple, TypeAlias
+from typing import Any, NamedTuple
 
 from hydra.types import RunMode
 
@@ -27,7 +27,7 @@ class Value(NamedTuple):
     name: str = ""  # What tables call it, if it is a group's option.
 
 
-Overrides: TypeAlias = Sequence[str | Value]
+type Overrides = Sequence[str | Value]
 
 
 def expand(composer: Composer, combinations: Sequence[Overrides]) -> list[Settings]:

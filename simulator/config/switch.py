@@ -32,7 +32,7 @@ class SwitchConfig:
             raise ScreensimError(f"switch.rule.{key} needs a rule's name in switch.rule.")
 
     @classmethod
-    def from_keywords(cls, keywords: Mapping[str, Any]) -> "SwitchConfig":
+    def from_keywords(cls, keywords: Mapping[str, Any]) -> SwitchConfig:
         if unknown := keywords.keys() - {one.name for one in fields(cls)}:
             raise ScreensimError(f"switch has no key '{min(unknown)}'.")
         return cls(**keywords)

@@ -40,7 +40,7 @@ class Extractor:
         """This extractor, given what it needs to know of the study."""
         return self
 
-    def views(self) -> tuple["Extractor", ...]:
+    def views(self) -> tuple[Extractor, ...]:
         """The extractor of each matrix that the learner gets."""
         return (self,)
 

@@ -45,17 +45,17 @@ class Tokens:
         """The record that each token belongs to."""
         return np.repeat(np.arange(len(self), dtype=np.int32), np.diff(self.starts))
 
-    def select(self, keep: Flags) -> "Tokens":
+    def select(self, keep: Flags) -> Tokens:
         """Only the tokens where `keep` is true. Those on either side of a gap become a pair."""
         dropped = np.flatnonzero(~keep)
         starts = self.starts - np.searchsorted(dropped, self.starts)
         title_ends = self.title_ends - np.searchsorted(dropped, self.title_ends)
         return Tokens(self.words, self.ids[keep], starts, title_ends)
 
-    def titles(self) -> "Tokens":
+    def titles(self) -> Tokens:
         return self.select(np.arange(len(self.ids)) < self.title_ends[self.records()])
 
-    def mapped(self, change: Callable[[str], str]) -> "Tokens":
+    def mapped(self, change: Callable[[str], str]) -> Tokens:
         """Each word changed, to its stem for instance. Words that become equal share an id."""
         places: dict[str, int] = {}
         new_ids = [places.setdefault(change(word), len(places)) for word in self.words]
@@ -94,7 +94,7 @@ def character_pairs(titles: Sequence[str], abstracts: Sequence[str]) -> Sequence
 def _paired(text: str) -> str:
     def pairs(run: re.Match[str]) -> str:
         letters = run[0].translate(_SIGNS_AS_LETTERS)
-        return f" {' '.join(map(str.__add__, letters, letters[1:]))} "
+        return f" {' '.join(map(str.__add__, letters, letters[1:], strict=False))} "
 
     is_unspaced = sum(map(len, _UNSPACED.findall(text))) >= _UNSPACED_SHARE * len(text)
     return _UNSPACED.sub(pairs, text) if is_unspaced else text

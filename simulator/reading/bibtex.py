@@ -57,5 +57,5 @@ def _record(entry: Entry) -> dict[str, str]:
 def _plain(command: str) -> str:
     try:
         return "" if command in "{}" else LatexNodes2Text().latex_to_text(command)
-    except (LookupError, TypeError, AttributeError):  # A command such as \href, without arguments.
+    except LookupError, TypeError, AttributeError:  # A command such as \href, without arguments.
         return ""

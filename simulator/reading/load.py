@@ -45,7 +45,7 @@ class _Part:
     def is_in(self, path: Path | None) -> bool:
         return bool(self.path and path and path.exists() and self.path.samefile(path))
 
-    def repeats(self, other: "_Part") -> bool:
+    def repeats(self, other: _Part) -> bool:
         return self.is_in(other.path) and self.sheet == other.sheet
 
 

@@ -84,7 +84,7 @@ class ReadOptions:
             raise ScreensimError(f"it is no workbook, so it has no sheet {self.sheet!r}.")
 
     @classmethod
-    def from_keywords(cls, keywords: dict[str, Any]) -> "ReadOptions":
+    def from_keywords(cls, keywords: dict[str, Any]) -> ReadOptions:
         known = [field.name for field in fields(cls)]
         if unknown := keywords.keys() - known:
             raise ScreensimError(

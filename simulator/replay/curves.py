@@ -40,7 +40,7 @@ def curves_without_model(labels: Labels) -> dict[str, np.ndarray]:
     return curves | {name: np.full(len(points), np.nan) for name in CURVES if name not in curves}
 
 
-def sample_curve(oracle: "Oracle", order: Ints32) -> dict[str, np.ndarray]:
+def sample_curve(oracle: Oracle, order: Ints32) -> dict[str, np.ndarray]:
     """Yield and burden count the screened records and those that the current model accepts."""
     n_records, n_screened, n_relevant = len(oracle.truth), len(order), len(oracle.relevant)
     labels, answers = oracle.truth[order], oracle.answers[order]

@@ -121,7 +121,7 @@ def order_metrics(
     }
 
 
-def run_metrics(replay: "Replay", screeners: int = 1) -> dict[str, float]:
+def run_metrics(replay: Replay, screeners: int = 1) -> dict[str, float]:
     """A row of runs.csv."""
     labels, progress = replay.labels, replay.progress
     n_records, n_relevant = len(replay.all_labels), int(np.count_nonzero(replay.all_labels))

@@ -45,7 +45,7 @@ class Start:
                 f"start.each_relevant starts from one relevant record, not {self.relevant}."
             )
 
-    def settled(self) -> "Start":
+    def settled(self) -> Start:
         """With the numbers of records to draw filled in."""
         usual = int(self.each_relevant or (self.review is None and self.scores is None))
         counts = {key: usual for key in ("relevant", "irrelevant") if getattr(self, key) is None}

@@ -19,7 +19,7 @@ class Finds(NamedTuple):
     screeners: int = 1
 
     @classmethod
-    def of(cls, labels: Labels, answers: Labels, n_records: int, n_relevant: int) -> "Finds":
+    def of(cls, labels: Labels, answers: Labels, n_records: int, n_relevant: int) -> Finds:
         """From the true labels and the screeners' answers, both in screening order."""
         shown_at = np.flatnonzero(labels) + 1
         return cls(shown_at, shown_at[answers[shown_at - 1] == 1], n_records, n_relevant)

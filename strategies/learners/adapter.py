@@ -65,7 +65,7 @@ class Refitted:
     seed: int = 0
     ratio: float | None = None
 
-    def start(self, views: FeatureViews, precise: bool = False) -> "_RefittedState":
+    def start(self, views: FeatureViews, precise: bool = False) -> _RefittedState:
         classifier, matrix = clone(self.classifier, safe=False), views.matrices[0]
         if len(views.matrices) > 1 and hasattr(classifier, "n_vector_columns"):  # RelRank's.
             classifier.n_vector_columns = matrix.shape[1]

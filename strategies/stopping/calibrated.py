@@ -61,7 +61,7 @@ def read_calibration(path: Path) -> Calibration:
         )
     except OSError as error:
         raise ScreensimError(f"{path}: cannot read the calibration: {error.strerror}.") from None
-    except (KeyError, ValueError, TypeError, RecursionError):
+    except KeyError, ValueError, TypeError, RecursionError:
         sound = False
     if not known:
         raise ScreensimError(f"{path} is from another version. Run `screensim calibrate` again.")

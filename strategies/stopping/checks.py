@@ -5,7 +5,7 @@ rule and combination, the replay loop compiles once, and one call scores all rul
 """
 
 from collections.abc import Sequence
-from typing import NamedTuple, TypeAlias
+from typing import NamedTuple
 
 import numpy as np
 
@@ -26,7 +26,7 @@ class Condition(NamedTuple):
     marked: Flags | None = None  # By row of the review.
 
 
-Clauses: TypeAlias = list[list[Condition]]
+type Clauses = list[list[Condition]]
 
 
 class Checks(NamedTuple):

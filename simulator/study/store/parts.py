@@ -2,13 +2,12 @@
 
 from collections.abc import Iterable
 from dataclasses import dataclass, field
-from typing import Any, Generic, NamedTuple, TypedDict, TypeVar
+from typing import Any, NamedTuple, TypedDict
 
 import pyarrow as pa
 
 PLANS = "plans"  # The folder of all that is not of one review.
 RESULT_KINDS = ("replays", "stops", "stragglers", "folds", "features")
-Header = TypeVar("Header")
 
 
 class ReviewRecord(TypedDict):
@@ -107,7 +106,7 @@ class TrialHeader(TypedDict):
 
 
 @dataclass(frozen=True, eq=False)
-class Part(Generic[Header]):
+class Part[Header]:
     kind: str
     folder: str  # The review's id, or PLANS.
     owner: str  # The setup's id, or the plan's.

@@ -38,7 +38,7 @@ TABLES = (
 )
 
 
-def load_results(*folders: str | os.PathLike[str]) -> "Results":
+def load_results(*folders: str | os.PathLike[str]) -> Results:
     """The study in a folder, or several studies as one."""
     parts: list[Part] = []
     damaged = []
