@@ -18,6 +18,6 @@ hydra:
       Options, chosen by GROUP=OPTION:
 
       $APP_CONFIG_GROUPS
-      Settings, changed by KEY=VALUE:
+      \${OVERRIDE_ALIASES}Settings, changed by KEY=VALUE:
 
       $CONFIG

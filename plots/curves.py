@@ -59,7 +59,7 @@ def curve_chart(
         for group, title in titles.items():
             marks = [
                 curve_line(lines[group, setups[i]], metric, band, series(i), setups[i])
-                for i in row
+                for i in row.tolist()
                 if (group, setups[i]) in lines
             ]
             panels.append(Panel(title, SCREENED, y, [*marks, *references[group].values()]))

@@ -164,7 +164,8 @@ class Review:
 
     @cached_property
     def text_hash(self) -> str:
-        return hashlib.sha256("\0".join(self.titles + self.abstracts).encode()).hexdigest()
+        texts = map(str.encode, self.titles + self.abstracts)  # One accent would widen them all.
+        return hashlib.sha256(b"\0".join(texts)).hexdigest()
 
     @cached_property
     def titles_hash(self) -> str:

@@ -17,7 +17,6 @@ from omegaconf.errors import OmegaConfBaseException
 
 from screensim.errors import ScreensimError
 from screensim.simulator.config.compose import Composer, Settings
-from screensim.simulator.config.hydra_keys import is_search, is_sweep, refuse_study_keys
 from screensim.simulator.config.overrides import first_combination, fix_overrides, product
 from screensim.simulator.config.sweep import compose, expand
 
@@ -29,11 +28,11 @@ class Arguments:
     first: Settings  # Enough to tell what holds for the whole study.
 
     def sweep(self) -> list[Settings]:
-        sweeps = is_sweep(self.first.hydra)
+        sweeps = self.first.hydra.is_sweep
         return expand(self.composer, product(self.overrides) if sweeps else [self.overrides])
 
     def only(self) -> Settings:
-        if is_search(self.first.hydra) or len(sweep := self.sweep()) > 1:
+        if self.first.hydra.is_search or len(sweep := self.sweep()) > 1:
             command = self.composer.command
             raise ScreensimError(f"{command} runs once, so it takes no -m and no hydra/sweeper.")
         return sweep[0]
@@ -42,7 +41,7 @@ class Arguments:
 def read_settings(command: str, schema: type, argv: list[str]) -> Settings:
     """The settings of a command that makes no study."""
     settings = parse_arguments(command, schema, argv).only()
-    refuse_study_keys(command, settings.hydra)
+    settings.hydra.refuse_study_keys(command)
     return settings
 
 
@@ -62,10 +61,12 @@ def parse_arguments(command: str, schema: type, argv: list[str]) -> Arguments:
     composer = Composer(command, schema, flags.config_dir, flags.config_path, flags.config_name)
     if flags.shell_completion:
         _let_hydra_answer(composer, parser, flags)
-    sweeps = flags.multirun or "hydra.mode=MULTIRUN" in flags.overrides
-    overrides = fix_overrides(command, flags.overrides, sweeps)
+    typed = composer.unaliased(flags.overrides)
+    sweeps = flags.multirun or "hydra.mode=MULTIRUN" in typed
+    overrides = fix_overrides(command, typed, sweeps)
     overrides += ["hydra.mode=MULTIRUN"] * flags.multirun
     first = first_combination(overrides)
+    first = product(first)[0] if sweeps else first  # Spelt as the sweep's, to be composed once.
     if flags.help or flags.hydra_help or flags.cfg or flags.info:
         composer.raw(*first)  # Our messages for bad overrides are clearer than Hydra's.
         flags.overrides = [f"hydra.job.name={command}", *first]

@@ -35,6 +35,6 @@ def run(argv: list[str]) -> int:
         outputs = Outputs(out := Path(given.folders[0]).expanduser())
         if not FolderStore(out).plans():
             load_results(out)  # Says that it is no study.
-    results, paths = write_outputs(outputs, report=True, cores=n_cores())
+    results, paths = write_outputs(outputs, FolderStore(out), report=True, cores=n_cores())
     show(results, out, paths)
     return int(bool(results.damaged))

@@ -9,7 +9,6 @@ from typing import TYPE_CHECKING
 
 from screensim.metrics import metric
 from screensim.simulator.cli.arguments import output_folder, parse_arguments
-from screensim.simulator.config.hydra_keys import is_search
 from screensim.simulator.reading.sources import review_name
 
 if TYPE_CHECKING:
@@ -21,7 +20,7 @@ _MOST_NOTES = 5
 def run_command(command: str, schema: type, argv: list[str]) -> int:
     arguments = parse_arguments(command, schema, argv)
     first, overrides = arguments.first, arguments.overrides
-    sweep = [] if is_search(first.hydra) else arguments.sweep()
+    sweep = [] if first.hydra.is_search else arguments.sweep()
     # Only now, so that --help and mistakes do not wait for the numerical libraries.
     from screensim.simulator.study.run.runner import Runner
     from screensim.simulator.study.run.search import search

@@ -5,9 +5,12 @@ from collections.abc import Mapping
 from pathlib import Path
 from typing import Any
 
-from hydra.utils import get_object, instantiate
+from hydra.utils import UNSAFE_DISABLE_EXECUTION_CHECKS, get_object, instantiate
 
 from screensim.errors import ScreensimError
+
+# Hydra's execution whitelist. Plug-ins and callbacks are whatever code the user's settings name.
+ANY_TARGET = UNSAFE_DISABLE_EXECUTION_CHECKS
 
 
 def build(key: str, node: Any) -> Any:
@@ -39,4 +42,4 @@ def _instantiate(node: dict[str, Any]) -> Any:
     values = {key: value for key, value in node.items() if key != "_target_"}
     if not any(key[0] == "_" or isinstance(v, dict | list) for key, v in values.items()):
         return get_object(node["_target_"])(**values)  # Hydra would take longer than a replay.
-    return instantiate(node, _convert_="all")
+    return instantiate(node, _convert_="all", _execution_whitelist_=ANY_TARGET)

@@ -8,7 +8,7 @@ import threading
 from collections import defaultdict
 from collections.abc import Iterator, Mapping, Sequence
 from contextlib import contextmanager
-from dataclasses import dataclass, fields
+from dataclasses import dataclass, fields, replace
 from functools import cache, lru_cache
 from pathlib import Path
 from typing import Any
@@ -26,7 +26,7 @@ from omegaconf.errors import MissingMandatoryValue, OmegaConfBaseException
 from yaml import YAMLError
 
 from screensim.errors import ScreensimError
-from screensim.simulator.config.hydra_keys import check_keys, folder
+from screensim.simulator.config.hydra_keys import HydraKeys
 
 GROUPS = ("features", "learner", "query", "outliers", "stop")
 _NUMBER = re.compile(r"(?!hydra)(?:\+\+)?([\w.]+)=(-?(?:0|[1-9]\d*)(?:\.\d+)?(?:e[-+]?\d+)?)")
@@ -44,7 +44,7 @@ class Settings:
     names: dict[str, str]  # The option chosen in each group, and the method's label.
     changed: tuple[str, ...]  # The method's own settings that were overridden.
     overrides: tuple[str, ...]
-    hydra: DictConfig  # Hydra's own keys.
+    hydra: HydraKeys
     second: Any = None  # The config of `switch.method`.
 
 
@@ -62,7 +62,7 @@ class Composer:
     def __post_init__(self) -> None:
         # A loader of our own, as hydra.initialize would clash with a caller's Hydra application.
         setup_globals()
-        ConfigStore.instance().store(f"{self.command}_schema", self.schema)
+        ConfigStore.instance().store(f"{self.command}_schema", self.schema, replace=True)
         search_path = create_config_search_path("pkg://screensim.conf")
         for flag, given, before in (
             ("--config-path", self.config_path, "main"),
@@ -75,10 +75,11 @@ class Composer:
         self.loader = ConfigLoaderImpl(search_path)
         self.config_name = self.config_name or self.command
         self._lock = threading.Lock()
-        self._alike: dict[tuple[str, ...], DictConfig] = {}  # By overrides less their numbers.
+        self._alike: dict[tuple[str, ...], tuple[DictConfig, Settings]] = {}  # Less their numbers.
         self.raw = lru_cache(maxsize=16)(self._load)
         self._composed = lru_cache(maxsize=256)(self._compose)
         self._read: Any = cache(self.loader.repository.load_config)
+        self.option = cache(self._option)
         self._resolved: dict[str, Any] = {}  # So that ${now:...} is one time for a whole sweep.
 
     def _load(self, *overrides: str) -> DictConfig:
@@ -95,6 +96,11 @@ class Composer:
         OmegaConf.set_cache(raw, defaultdict(dict, self._resolved))
         return raw
 
+    def unaliased(self, overrides: Sequence[str]) -> list[str]:
+        """With the `hydra.aliases` of a user's config file spelt out."""
+        with self._plain_errors():
+            return list(map(self.loader.get_override_aliases(self.config_name).expand, overrides))
+
     def settings(self, overrides: Sequence[str]) -> Settings:
         return self._composed(tuple(overrides))
 
@@ -107,7 +113,7 @@ class Composer:
     def options(self, group: str) -> list[str]:
         return sorted(self.loader.get_group_options(group))
 
-    def option(self, group: str, name: str) -> Any:
+    def _option(self, group: str, name: str) -> Any:
         """The values in an option's own file."""
         return OmegaConf.to_container(self._read(f"{group}/{name}").config)
 
@@ -117,24 +123,42 @@ class Composer:
         return {item.group.lstrip("/"): item.value for item in defaults if item.is_override()}
 
     def _compose(self, overrides: tuple[str, ...]) -> Settings:
-        with self._lock:  # Settings that differ only in numbers are read from one config.
-            return self._read_settings(self._job_config(overrides), overrides)
+        """Composing takes longer than a small replay, and most sweeps change only numbers."""
+        numbers = _numbers(overrides)
+        shape = tuple(numbers[text][1] if text in numbers else text for text in overrides)
+        with self._lock, self._plain_errors():
+            if shape not in self._alike:
+                raw = self.raw(*overrides)
+                settings = self._settings(*self._config(raw), overrides)
+                job: Any = OmegaConf.to_container(raw)
+                # An interpolation could read Hydra's record of the overrides, which is not updated.
+                if numbers and "${" not in repr(job | {"hydra": ""}):
+                    self._alike[shape] = copy.deepcopy(raw), settings
+                return settings
+            raw, like = self._alike[shape]
+            for found in numbers.values():
+                OmegaConf.update(raw, found[1], json.loads(found[2]))
+            keys = {found[1].partition(".")[0] for found in numbers.values()}
+            values = {key: _as_object(raw[key]) for key in keys}
+            return self._settings(replace(like.config, **values), like.hydra, overrides)
 
-    def _read_settings(self, raw: DictConfig, overrides: tuple[str, ...]) -> Settings:
-        keys = [field.name for field in fields(self.schema)]
+    def _config(self, raw: DictConfig) -> tuple[Any, HydraKeys]:
+        keys, hydra = [f.name for f in fields(self.schema)], HydraKeys(raw.hydra, self.option)
         if strays := set(map(str, raw)) - {*keys, "hydra"}:
             raise ScreensimError(f"{self.command} has no key '{min(strays)}'.")
-        with self._plain_errors(), as_hydra_config(raw):
-            check_keys(raw.hydra)
-            if out := folder(raw.hydra):
+        with as_hydra_config(raw):
+            hydra.check()
+            if out := hydra.folder():
                 if "out" not in keys:
                     raise ScreensimError(f"{self.command} does not take hydra.run.dir.")
                 with read_write(raw.hydra.runtime):
                     raw.hydra.runtime.output_dir = str(Path(out).absolute())
             values = {key: _as_object(raw[key]) for key in keys}
-            config = self.schema(**values | ({"out": values["out"] or out} if out else {}))
         self._resolved |= OmegaConf.get_cache(raw)
-        choices = raw.hydra.runtime.choices
+        return self.schema(**values | ({"out": values["out"] or out} if out else {})), hydra
+
+    def _settings(self, config: Any, hydra: HydraKeys, overrides: tuple[str, ...]) -> Settings:
+        choices, values = hydra.choices, vars(config)
         names = {group: str(choices[group]) for group in ("method", *GROUPS) if choices.get(group)}
         changed: list[str] = []
         if "method" in names:
@@ -148,23 +172,7 @@ class Composer:
                 own = self.option("batches", chosen["batches"])
                 names |= {key: names["method"] for key in own if key in values}
                 changed += [key for key, value in own.items() if values.get(key, value) != value]
-        return Settings(config, names, tuple(changed), overrides, raw.hydra)
-
-    def _job_config(self, overrides: tuple[str, ...]) -> DictConfig:
-        """Composing takes longer than a small replay, and most sweeps change only numbers."""
-        numbers = _numbers(overrides)
-        shape = tuple(numbers[text][1] if text in numbers else text for text in overrides)
-        if (raw := self._alike.get(shape)) is None:
-            raw = self.raw(*overrides)
-            job: Any = OmegaConf.to_container(raw)
-            # An interpolation could read Hydra's record of the overrides, which is not updated.
-            if numbers and "${" not in repr(job | {"hydra": ""}):
-                self._alike[shape] = copy.deepcopy(raw)
-            return raw
-        with self._plain_errors():
-            for found in numbers.values():
-                OmegaConf.update(raw, found[1], json.loads(found[2]))
-        return raw
+        return Settings(config, names, tuple(changed), overrides, hydra)
 
     @contextmanager
     def _plain_errors(self) -> Iterator[None]:

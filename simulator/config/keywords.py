@@ -11,7 +11,6 @@ from omegaconf import OmegaConf
 
 from screensim.errors import ScreensimError
 from screensim.simulator.config.compose import GROUPS, Composer, Settings
-from screensim.simulator.config.hydra_keys import is_search, refuse_study_keys
 from screensim.simulator.config.overrides import literal
 from screensim.simulator.config.sweep import Overrides, Value, expand
 
@@ -45,7 +44,7 @@ def expand_keywords(composer: Composer, keywords: Mapping[str, Any]) -> list[Set
             raise ScreensimError(f"{key} is an empty list.")
         choices.append([_overrides(composer, key, one) for one in values])
     sweep = expand(composer, [[o for some in each for o in some] for each in product(*choices)])
-    if is_search(sweep[0].hydra):
+    if sweep[0].hydra.is_search:
         raise ScreensimError("hydra/sweeper is for the command line. From Python, sweep a list.")
     return sweep
 
@@ -55,7 +54,7 @@ def keyword_settings(composer: Composer, keywords: Mapping[str, Any]) -> Setting
     settings, *others = expand_keywords(composer, keywords)
     if others:
         raise ScreensimError(f"{composer.command} runs once, so it takes no list of options.")
-    refuse_study_keys(composer.command, settings.hydra)
+    settings.hydra.refuse_study_keys(composer.command)
     return settings
 
 

@@ -4,11 +4,8 @@ from collections.abc import Mapping, Sequence
 from dataclasses import replace
 from typing import Any, NamedTuple
 
-from hydra.types import RunMode
-
 from screensim.errors import ScreensimError
 from screensim.simulator.config.compose import GROUPS, Composer, Settings, UnknownKey
-from screensim.simulator.config.hydra_keys import is_search
 from screensim.simulator.config.overrides import product
 from screensim.simulator.config.switch import (
     SwitchConfig,
@@ -39,11 +36,13 @@ def expand(composer: Composer, combinations: Sequence[Overrides]) -> list[Settin
     refusals: dict[str, list[UnknownKey]] = {}
     for overrides in _keep_plugins_apart(combinations):
         # A config file may sweep keys too, unless an override sets them.
-        hydra = compose(composer, overrides).hydra
-        params = {} if is_search(hydra) or hydra.mode == RunMode.RUN else hydra.sweeper.params
-        given = set(map(_key, overrides))
-        more = [f"{key}={values}" for key, values in (params or {}).items() if key not in given]
-        sweep += [compose(composer, [*overrides, *extra], refusals) for extra in product(more)]
+        own: dict[str, list[UnknownKey]] = {}
+        settings, given = compose(composer, overrides, own), set(map(_key, overrides))
+        more = [f"{key}={each}" for key, each in settings.hydra.swept.items() if key not in given]
+        if more or own:
+            sweep += [compose(composer, [*overrides, *extra], refusals) for extra in product(more)]
+        else:
+            sweep.append(settings)
     for errors in refusals.values():
         if len(errors) == len(sweep):
             raise errors[0]

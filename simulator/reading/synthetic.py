@@ -102,7 +102,7 @@ def _topic_words(rng: np.random.Generator) -> Ints:
 def _write(
     rng: np.random.Generator, words: Ints, topics: Ints, lengths: Ints, topical_share: float
 ) -> list[str]:
-    tokens = _zipf(rng, VOCABULARY_SIZE, lengths.sum())
+    tokens = _zipf(rng, VOCABULARY_SIZE, int(lengths.sum()))
     record = np.repeat(np.arange(len(lengths)), lengths)
     # Records differ in how plainly they state their topics.
     plainness = topical_share * rng.uniform(0.4, 1.6, len(lengths))

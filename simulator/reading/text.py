@@ -4,11 +4,10 @@ import codecs
 import gzip
 import io
 from collections.abc import Iterator
+from contextlib import suppress
 from dataclasses import dataclass
 from itertools import islice
 from pathlib import Path
-
-import chardet
 
 from screensim.errors import ScreensimError
 from screensim.simulator.reading import limits
@@ -64,9 +63,20 @@ def survey(path: Path, encoding: str | None) -> TextFile:
         raise ScreensimError("the file is empty.")
     if last.endswith(bytes(16)):
         raise ScreensimError("it ends in zero bytes: it is binary, or was not copied whole.")
-    found = chardet.detect(sample, max_bytes=len(sample), include_encodings=ENCODINGS)["encoding"]
     ends_with_newline = last.rstrip(b"\0").endswith((b"\n", b"\r"))
-    return TextFile(path, encoding or found or "utf-8", n_lines, ends_with_newline)
+    return TextFile(path, encoding or _encoding_of(sample), n_lines, ends_with_newline)
+
+
+def _encoding_of(sample: bytes) -> str:
+    if b"\0" not in sample:  # As UTF-16 has.
+        with suppress(UnicodeDecodeError):
+            is_last = len(sample) < CHUNK_BYTES  # Any other chunk may end inside a letter.
+            codecs.utf_8_decode(sample, None, is_last)
+            return "utf-8"
+    import chardet  # It is slow to import.
+
+    found = chardet.detect(sample, max_bytes=len(sample), include_encodings=ENCODINGS)
+    return found["encoding"] or "utf-8"
 
 
 def open_bytes(path: Path) -> gzip.GzipFile | io.BufferedReader:

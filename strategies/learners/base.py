@@ -1,6 +1,7 @@
 """What the built-in learners share: one solver state serves replays, folds and `fit`."""
 
 import warnings
+from functools import cache
 from numbers import Integral, Real
 from typing import Any, ClassVar, Protocol, Self
 
@@ -53,6 +54,11 @@ class BinaryClassifier(ClassifierMixin, BaseEstimator):
         if len(self.classes_) < 2:
             raise ValueError("The labels hold one class; a fit needs two.")
         return X, np.where(y == self.classes_[1], 1, -1).astype(np.int8)
+
+    @classmethod
+    @cache  # scikit-learn would inspect the signature at each call, and a replay makes ten.
+    def _get_param_names(cls) -> list[str]:
+        return super()._get_param_names()
 
     def __sklearn_tags__(self) -> Any:
         tags = super().__sklearn_tags__()

@@ -16,6 +16,7 @@ from screensim import load_results
 from screensim.simulator.study.run import features, workers
 
 SMALL = ("review=reviews/a.csv", "method=elas_u4", "report=false")
+pytestmark = pytest.mark.filterwarnings("error", "ignore::ResourceWarning")  # Of Optuna's.
 EXPERIMENTS = sorted(Path(str(files("screensim.conf"))).glob("experiment/*/*.yaml"))
 
 
@@ -53,6 +54,31 @@ def test_a_users_own_config(workspace, capsys, flag):
     assert list(runs["batch"]) == [2, 3, 2, 3]
     workspace.run(*own, "hydra.mode=RUN", "out=once")
     assert len(load_results("once").runs) == 1
+
+
+def test_aliases_stand_for_what_they_name(workspace, capsys):
+    write(
+        "conf/mine.yaml",
+        """
+        defaults: [simulate, _self_]
+        hydra:
+          aliases: {C: learner.C, file: review, quick: report=false}
+        """,
+    )
+    workspace.write("R&D (1).csv")
+    own = ("simulate", "--config-dir", "conf", "--config-name", "mine", "method=elas_u4")
+    assert "quick -> report=false" in answer(workspace, capsys, *own, "--help")
+    workspace.run(*own, "-m", "C=0.5,2", "file=R&D (1).csv", "quick", "out=short")
+    workspace.simulate("-m", "learner.C=0.5,2", "review=R&D (1).csv")
+    workspace.assert_same("out", "short")
+    assert not Path("short/report.html").exists()
+
+
+def test_a_plug_in_may_hold_other_targets(workspace):
+    inner = "learner.estimator={_target_:sklearn.naive_bayes.MultinomialNB}"
+    outer = "learner._target_=sklearn.multiclass.OneVsRestClassifier"
+    workspace.simulate("review=reviews/a.csv", "learner=custom", outer, inner, "batch=20")
+    assert len(load_results("out").runs) == 1
 
 
 @pytest.mark.parametrize(
@@ -175,7 +201,7 @@ def test_a_users_own_application(workspace):
         import hydra
         import screensim
 
-        @hydra.main("conf", "config", "1.3")
+        @hydra.main("conf", "config", execution_whitelist=[])
         def main(cfg):
             out = hydra.core.hydra_config.HydraConfig.get().runtime.output_dir
             screensim.simulate(**{**cfg, "out": out})
@@ -185,7 +211,7 @@ def test_a_users_own_application(workspace):
         """,
     )
     keys = [*SMALL, "learner.C=0.5", "outliers=no_abstract", "start.relevant=2", "rules=[knee]"]
-    command = [sys.executable, "app/run.py", *keys, "hydra.run.dir=theirs"]
+    command = [sys.executable, "-W", "error", "app/run.py", *keys, "hydra.run.dir=theirs"]
     subprocess.run(command, check=True)
     workspace.run("simulate", *keys, "out=ours")
     workspace.assert_same("ours", "theirs")
@@ -240,6 +266,13 @@ def test_optuna_tunes_a_method(workspace, optuna, monkeypatch, objective, best):
     found = OmegaConf.load("out/optimization_results.yaml")
     assert found.best_value == pytest.approx(means.agg(best))
     assert f"Best {objective}: {means.agg(best):.4g}" in printed
+
+
+def test_a_search_space_may_be_code(workspace, optuna):
+    write("space.py", "def choose(config, trial): trial.suggest_int('batch', 11, 19)")
+    workspace.simulate(*SEARCH, "hydra.sweeper.custom_search_space=space.choose", "rules=[]")
+    assert load_results("out").trials["batch"].between(11, 19).tolist() == [True] * 5
+    del sys.modules["space"]
 
 
 def test_trials_on_other_reviews_have_no_value(workspace, optuna):

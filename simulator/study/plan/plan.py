@@ -4,7 +4,7 @@ import os
 import time
 import uuid
 from collections.abc import Sequence
-from dataclasses import asdict, dataclass, field, replace
+from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import Any
 
@@ -35,7 +35,7 @@ from screensim.simulator.study.store.outputs import is_output
 from screensim.simulator.study.store.parts import PLANS, Part, PlanHeader, ReviewRecord
 from screensim.simulator.study.store.store import FolderStore, Store
 
-_DEFAULT_READ = asdict(ReadOptions())
+_DEFAULT_READ = vars(ReadOptions())
 
 
 @dataclass(frozen=True)
@@ -84,20 +84,22 @@ class Plan:
 def make_plan(kind: str, sweep: Sequence[Settings], store: Store) -> Plan:
     """Raises for anything that is wrong with the settings."""
     config = sweep[0].config
-    reads = {digest(read := _read_options(settings)): read for settings in sweep}
+    each = [_read_options(settings) for settings in sweep]
+    reads = {digest(read): read for read in each}
     jobs = {key: _jobs(config.review, read) for key, read in reads.items()}
-    corpus = _corpus(next(iter(jobs.values())), asdict(config.read), store.plans())
+    corpus = _corpus(next(iter(jobs.values())), dict(vars(config.read)), store.plans())
     setups: dict[str, dict[Identity, Setup]] = {key: {} for key in reads}
     origins: dict[str, str] = {}
     asked = []
-    for settings in sweep:
+    for settings, read in zip(sweep, each, strict=True):
         setup = (
             given_setup(settings.config)
             if kind == "score"
             else make_setup(kind, settings, corpus, origins, isinstance(store, FolderStore))
         )
-        same_reading = setups[digest(_read_options(settings))]
-        same_reading[setup.identity] = _joined(same_reading.get(setup.identity, setup), setup)
+        same_reading = setups[digest(read)]
+        twin = same_reading.get(setup.identity)
+        same_reading[setup.identity] = _joined(twin, setup) if twin else setup
         asked.append(setup.identity)
     filled = [replace(job, setups=[*setups[key].values()]) for key in reads for job in jobs[key]]
     return Plan(kind, filled, corpus, asked, store.reviews())
@@ -105,6 +107,7 @@ def make_plan(kind: str, sweep: Sequence[Settings], store: Store) -> Plan:
 
 def plan_part(plan: Plan, typed: str, group_cuts: list[float]) -> Part[PlanHeader]:
     setups = {setup.id: setup for job in plan.jobs for setup in job.setups}
+    rules = {key: rule for setup in setups.values() for key, rule in setup.rules.items()}
     files = [one for one in plan.corpus.reviews if isinstance(one, str)]
     header: PlanHeader = {
         "id": plan.id,
@@ -118,9 +121,7 @@ def plan_part(plan: Plan, typed: str, group_cuts: list[float]) -> Part[PlanHeade
         },
         "setups": [setup.record for setup in setups.values()],
         "rules": {key: list(setup.rules) for key, setup in setups.items()},
-        "rule_settings": {
-            key: rule_record(rule) for one in setups.values() for key, rule in one.rules.items()
-        },
+        "rule_settings": {key: rule_record(rule) for key, rule in rules.items()},
         "jobs": [
             {
                 "name": job.name,
@@ -139,7 +140,7 @@ def full_path(source: str) -> str:
 
 
 def _read_options(settings: Settings) -> dict[str, Any]:
-    return {k: v for k, v in asdict(settings.config.read).items() if v != _DEFAULT_READ[k]}
+    return {k: v for k, v in vars(settings.config.read).items() if v != _DEFAULT_READ[k]}
 
 
 def _jobs(given: Any, read: dict[str, Any]) -> list[Job]:

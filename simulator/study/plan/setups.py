@@ -93,7 +93,7 @@ def make_setup(
         for field in fields(Protocol)
         if hasattr(config, field.name) and field.name not in GROUPS
     }
-    rules = _build_rules(config, built.get("stop"))
+    rules, plugin_rules = _rules(config, built.get("stop"))
     switch, earlier = build_switch(settings), earlier_review(config)
     if switch:
         check_learner(switch.learner, switch.features)
@@ -135,17 +135,17 @@ def make_setup(
         fingerprint=digest([identity.fingerprint, *map(versions().get, _BEHIND_FEATURES)]),
         has_plugins=bool(identity.fingerprint),
     )
-    parts = built | {"rules": rules, "switch": switch}
-    plugins = frozenset(key for key, one in parts.items() if plugins_in(one))
+    parts = (built | {"switch": switch}).items() if identity.fingerprint else ()
+    plugins = plugin_rules | {key for key, one in parts if plugins_in(one)}
     from_file = any(isinstance(part, MatrixFile) for part in strategies_in(built["features"]))
-    watch_model = reads_model([*rules, switch and switch.rule])
+    watch_model = reads_model([*rules.values(), switch and switch.rule])
     return Setup(
         record,
         identity,
         built.pop("features"),
         features_key,
         Protocol(**built, **keys, earlier=earlier, watch_model=watch_model),
-        {identity_of(rule).id(): rule for rule in rules},
+        rules,
         tuple(range(config.seed, config.seed + config.repeats)),
         plugins,
         stored and ("features" in plugins or from_file),
@@ -158,7 +158,7 @@ def given_setup(config: Any) -> Setup:
     given = GivenOrder(*(getattr(config, field.name) for field in fields(GivenOrder)))
     given = replace(given, order=given.order and os.path.expanduser(given.order))  # noqa: PTH111
     name = config.name or config.scores or Path(config.order or "recorded").name
-    identity, rules = Identity(digest(["score", name, _release()]), ""), _build_rules(config)
+    identity, (rules, plugins) = Identity(digest(["score", name, _release()]), ""), _rules(config)
     record = SetupRecord(
         id=identity.id(),
         command="score",
@@ -176,17 +176,37 @@ def given_setup(config: Any) -> Setup:
         extractor=None,
         features_key="",
         protocol=Protocol(None),
-        rules={identity_of(rule).id(): rule for rule in rules},
+        rules=rules,
         seeds=tuple(range(config.seed, config.seed + config.repeats)),
-        plugins=frozenset(["rules"] if plugins_in(rules) else []),
+        plugins=plugins,
         given=given,
     )
 
 
-def _build_rules(config: Any, live: Any = None) -> list[Rule]:
-    rules = [build(f"rules.{key}", node) for key, node in getattr(config, "rules", {}).items()]
-    rules = at_targets(rules, getattr(config, "targets", []))
-    return check_rules(rules if live is None else [*rules, live])
+_Rules = tuple[dict[str, Rule], frozenset[str]]
+_fixed_rules: dict[str, _Rules] = {}  # By their settings.
+
+
+def _rules(config: Any, live: Any = None) -> _Rules:
+    """By id, and {"rules"} if any is a user's. Making them takes as long as a small replay."""
+    nodes, targets = getattr(config, "rules", {}), getattr(config, "targets", [])
+    key = repr([nodes, targets]) if live is None and all(map(_is_fixed, nodes.values())) else ""
+    if key in _fixed_rules:
+        return _fixed_rules[key]
+    rules = at_targets([build(f"rules.{name}", node) for name, node in nodes.items()], targets)
+    rules = check_rules(rules if live is None else [*rules, live])
+    plugins = frozenset(["rules"] if plugins_in(rules) else [])
+    made = {identity_of(rule).id(): rule for rule in rules}, plugins
+    return _fixed_rules.setdefault(key, made) if key else made
+
+
+def _is_fixed(node: Any) -> bool:
+    """Whether these settings are of a rule of ours, and can name no file or plug-in."""
+    return (
+        isinstance(node, dict)
+        and str(node.get("_target_")).startswith("screensim.")
+        and all(isinstance(v, int | float | None) for k, v in node.items() if k != "_target_")
+    )
 
 
 def rule_record(rule: Rule) -> RuleRecord:

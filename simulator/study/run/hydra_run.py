@@ -10,12 +10,12 @@ from typing import Any
 from hydra._internal.callbacks import Callbacks
 from hydra.core.utils import JobReturn, JobStatus, configure_log
 from hydra.errors import HydraException
+from hydra.utils import execution_whitelist
 from omegaconf import DictConfig, OmegaConf, flag_override
 
 from screensim.errors import ScreensimError
-from screensim.simulator.config.build import import_from_working_folder
+from screensim.simulator.config.build import ANY_TARGET, import_from_working_folder
 from screensim.simulator.config.compose import Composer, Settings, as_hydra_config
-from screensim.simulator.config.hydra_keys import is_sweep
 from screensim.simulator.study.store.outputs import Outputs
 
 
@@ -26,15 +26,16 @@ class HydraRun:
         self.composer, self.first, self.out = composer, first, out
         self.n_jobs, self.last = 0, JobReturn()
         self.callbacks = Callbacks()
-        if first.hydra.callbacks:
+        if first.hydra.has_callbacks:
             import_from_working_folder()
             try:
-                self.callbacks = Callbacks(self._config(first))
+                with execution_whitelist(ANY_TARGET):
+                    self.callbacks = Callbacks(self._config(first))
             except HydraException as error:
                 raise ScreensimError(f"hydra.callbacks: {str(error).splitlines()[0]}") from error
 
     def save_config(self, outputs: Outputs, overrides: Sequence[str]) -> None:
-        if (name := self.first.hydra.output_subdir) is None:
+        if (name := self.first.hydra.config.output_subdir) is None:
             return
         job, hydra = _halves(self.composer.raw(*self.first.overrides))
         task = [text for text in overrides if not text.lstrip("+~").startswith("hydra")]
@@ -48,22 +49,16 @@ class HydraRun:
     @contextmanager
     def running(self) -> Iterator[None]:
         hydra, root = self.first.hydra, logging.getLogger()
-        logs = [
-            group
-            for group in ("hydra_logging", "job_logging")
-            if OmegaConf.to_container(hydra[group])
-            != self.composer.option(f"hydra/{group}", "default")
-        ] or ["hydra_logging"] * bool(hydra.verbose)
-        if not (logs or self.callbacks.callbacks):
+        if not (hydra.logs or hydra.has_callbacks):
             yield
             return
         config, handlers, level = self._config(self.first), root.handlers[:], root.level
         keys: dict[str, Any] = {"config": config, "config_name": self.composer.config_name}
         try:
             with as_hydra_config(config):
-                for group in logs:
-                    configure_log(config.hydra[group], hydra.verbose)
-                if is_sweep(hydra):
+                for group in hydra.logs:
+                    configure_log(config.hydra[group], hydra.config.verbose, ANY_TARGET)
+                if hydra.is_sweep:
                     self.callbacks.on_multirun_start(**keys)
                     yield
                     self.callbacks.on_multirun_end(**keys)
@@ -72,6 +67,8 @@ class HydraRun:
                     yield
                     self.callbacks.on_run_end(**keys, job_return=self.last)
         finally:
+            for handler in set(root.handlers) - set(handlers):
+                handler.close()
             root.handlers, root.level = handlers, level
 
     @contextmanager

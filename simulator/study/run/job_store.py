@@ -14,11 +14,17 @@ from screensim.errors import ScreensimError, UnsuitableReview
 from screensim.simulator.describe import digest
 from screensim.simulator.replay.start import chosen_records
 from screensim.simulator.review import Review
-from screensim.simulator.study.plan.plan import Job
+from screensim.simulator.study.plan.plan import Job, Plan
 from screensim.simulator.study.plan.setups import Setup, versions
 from screensim.simulator.study.store.copies import are_copies, record_marks
-from screensim.simulator.study.store.parts import Part, Problem, ResultHeader, ReviewRecord
-from screensim.simulator.study.store.store import Store, StoreError
+from screensim.simulator.study.store.parts import (
+    Part,
+    Problem,
+    ResultHeader,
+    ReviewRecord,
+    as_table,
+)
+from screensim.simulator.study.store.store import FolderStore, Store, StoreError
 
 _SAVE_SECONDS = 1.0  # Quicker replays share a file.
 
@@ -26,8 +32,8 @@ _SAVE_SECONDS = 1.0  # Quicker replays share a file.
 class JobStore:
     """Threads may call `add` at once."""
 
-    def __init__(self, job: Job, review: Review, store: Store, strict: bool) -> None:
-        self.review, self.store, self.strict = review, store, strict
+    def __init__(self, plan: Plan, job: Job, review: Review, store: Store) -> None:
+        self.review, self.store, self.strict = review, store, plan.strict
         self.record = _record(job, review)
         self.problems: dict[str, Problem] = {}  # By setup.
         self._stored: dict[str, list[Part[ResultHeader]]] = {}
@@ -35,7 +41,9 @@ class JobStore:
         self._chosen: dict[str, str] = {}  # By setup.
         self._saved_at = time.monotonic()
         self._lock = threading.Lock()
-        self._has_marks = bool(store.read(self.record["id"], kind="review"))
+        # A study in memory that has only this review will meet no copy of it.
+        alone = plan.strict and not isinstance(store, FolderStore)
+        self._has_marks = alone or bool(store.read(self.record["id"], kind="review"))
 
     def refresh(self) -> None:
         self._stored.clear()
@@ -82,7 +90,7 @@ class JobStore:
         for setup, kinds in unsaved.values():
             for kind, rows in kinds.items():
                 if rows:
-                    self.save_table(kind, setup, pa.Table.from_pylist(rows))
+                    self.save_table(kind, setup, as_table(rows))
         if not self._has_marks and any(self._stored.values()):
             self._has_marks, marks = True, record_marks(self.review)
             self.store.add(Part("review", self.record["id"], "", {}, marks))

@@ -10,8 +10,8 @@ from hydra.core.hydra_config import HydraConfig
 from hydra.core.plugins import Plugins
 from hydra.types import HydraContext
 
+from screensim.simulator.config.build import ANY_TARGET
 from screensim.simulator.config.compose import Composer, Settings
-from screensim.simulator.config.hydra_keys import choice
 from screensim.simulator.config.overrides import literal
 from screensim.simulator.study.plan.plan import Plan
 from screensim.simulator.study.run.job import run_job
@@ -29,12 +29,12 @@ def launch(composer: Composer, settings: Settings, plan: Plan, store: Store, out
     config = composer.raw(*typed, *_QUIET, *folder)
     cores = settings.config.workers or config.hydra.launcher.get("cpus_per_task") or 1
     launcher = Plugins.instance().instantiate_launcher(
-        hydra_context=HydraContext(composer.loader, Callbacks()),
+        hydra_context=HydraContext(composer.loader, Callbacks(), ANY_TARGET),
         task_function=_RunJob(plan, store, cores),
         config=config,
     )
     overrides = [[f"review={literal(job.source or job.name)}"] for job in plan.jobs]
-    name = choice(config.hydra, "launcher")
+    name = settings.hydra.launcher
     print(f"Handing {len(overrides)} jobs to {name}, and waiting for them.", file=sys.stderr)
     try:
         for returned in launcher.launch(overrides, initial_job_idx=0):

@@ -3,6 +3,7 @@
 import math
 import sys
 import threading
+import time
 from collections.abc import Callable, Iterator
 from contextlib import AbstractContextManager, contextmanager
 from typing import Any
@@ -11,6 +12,7 @@ from numba.core import event
 from tqdm import tqdm
 
 TICK = 0.1  # Seconds.
+_TIMES = "[{elapsed}<{remaining}]"
 COMPILING = "Compiling for this machine. It is done once for each kind of method..."
 
 
@@ -19,24 +21,34 @@ class Bar:
 
     def __init__(self, sizes: list[int], unit: str, delay: float) -> None:
         self._sizes, self._done = sizes, [0.0] * len(sizes)
-        self._bar = tqdm(
-            total=sum(sizes),
-            bar_format=f"{{l_bar}}{{bar}}| {{n:.1f}}/{{total}} {unit} [{{elapsed}}<{{remaining}}]",
-            delay=delay,
+        self._unit, self._began, self._delay = unit, time.time(), delay
+        self._bar = None if delay else self._open()
+
+    def _open(self) -> tqdm:
+        bar = tqdm(
+            total=sum(self._sizes),
+            bar_format=f"{{l_bar}}{{bar}}| {{n:.1f}}/{{total}} {self._unit} {_TIMES}",
+            delay=self._delay,
             mininterval=TICK if sys.stderr.isatty() else 30,  # A log file needs few lines.
             miniters=0,
             smoothing=0,  # Jobs differ so much that the latest rate says little.
         )
+        bar.start_t = bar.last_print_t = self._began
+        return bar
 
     def show(self, job: int, done: float) -> None:
         self._done[job] = min(max(done, self._done[job]), self._sizes[job])
-        self._bar.update(math.fsum(self._done) - self._bar.n)
+        if self._bar is None and time.time() > self._began + self._delay:
+            self._bar = self._open()
+        if self._bar is not None:
+            self._bar.update(math.fsum(self._done) - self._bar.n)
 
     def finish(self, job: int) -> None:
         self.show(job, self._sizes[job])
 
     def close(self) -> None:
-        self._bar.close()
+        if self._bar is not None:
+            self._bar.close()
 
 
 @contextmanager

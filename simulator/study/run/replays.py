@@ -28,6 +28,7 @@ from screensim.simulator.study.store.parts import stored_row
 from screensim.strategies.space import FeatureViews
 
 Row = dict[str, Any]
+_BRIEF = 1000  # Records. Ctrl-C can wait for such a replay, so it needs no thread of its own.
 
 
 def check(review: Review, setup: Setup) -> Setup:
@@ -89,9 +90,10 @@ def _work_on_features(plan: Plan, store: JobStore, setups: list[Setup], threads:
                 add_replay(store, setup, result, _design_columns(review, result, setup))
         threads.advance(share)
 
-    threads.share_out(partial(one_replay, *one) for one in missing if not one[0].interpreted)
+    alone = len(missing) == 1 and len(review) <= _BRIEF
+    threads.share_out(partial(one_replay, *m) for m in missing if not (alone or m[0].interpreted))
     for setup, seed in missing:
-        if setup.interpreted:  # One at a time, as a user's object may not be thread-safe.
+        if alone or setup.interpreted:  # One at a time, as a user's object may not be thread-safe.
             one_replay(setup, seed)
     store.save()
     if plan.stragglers:

@@ -11,7 +11,6 @@ from hydra.core.utils import env_override
 
 from screensim.errors import ScreensimError, UnsuitableReview
 from screensim.simulator.config.compose import Composer, Settings
-from screensim.simulator.config.hydra_keys import choice, is_search
 from screensim.simulator.config.overrides import PATH_LISTS
 from screensim.simulator.machine import n_cores
 from screensim.simulator.reading.sources import find_reviews
@@ -57,7 +56,7 @@ class Runner(ExitStack):
         self.plans: list[Plan] = []
 
     def __enter__(self) -> Self:
-        self.enter_context(env_override(dict(self.first.hydra.job.env_set)))
+        self.enter_context(env_override(dict(self.first.hydra.environment)))
         self.callback(self.workers.close)
         return self
 
@@ -65,10 +64,10 @@ class Runner(ExitStack):
         """Raises for a wrong setting, or a study's only review, before anything is written."""
         with on_compiling():
             plan = make_plan(self.kind, sweep, self.store)
-        plan = replace(plan, stragglers=self.stragglers, keep_features=is_search(self.first.hydra))
+        plan = replace(plan, stragglers=self.stragglers, keep_features=self.first.hydra.is_search)
         if len(plan.jobs) == 1:
-            plan = _check_only_review(replace(plan, strict=self.overrides is None))
-        launched = choice(self.first.hydra, "launcher") != "basic"
+            plan = _check_only_review(replace(plan, strict=self.overrides is None), bool(self.out))
+        launched = self.first.hydra.launcher != "basic"
         if launched and not self.out:
             raise ScreensimError("hydra/launcher needs out, a folder for its jobs to write to.")
         if not self.plans:
@@ -95,8 +94,9 @@ class Runner(ExitStack):
     def finish(self) -> tuple[Results, list[Path]]:
         """The whole study's results, and the tables and report that were written of them."""
         self.workers.close()
-        if self.outputs:
-            return write_outputs(self.outputs, self.first.config.report, self.workers.cores)
+        if self.outputs and isinstance(self.store, FolderStore):
+            report = self.first.config.report
+            return write_outputs(self.outputs, self.store, report, self.workers.cores)
         return Results(self.store.parts), []
 
     def _begin(self, plan: Plan) -> None:
@@ -110,10 +110,10 @@ class Runner(ExitStack):
         self.enter_context(self.hydra.running())
 
 
-def _check_only_review(plan: Plan) -> Plan:
+def _check_only_review(plan: Plan, stored: bool) -> Plan:
     (job,) = plan.jobs
     review, unsuitable = review_for(plan, job), []
-    for setup in job.setups:
+    for setup in job.setups if stored or not plan.strict else ():  # Else its job raises as much.
         try:
             worker_for(plan).check(review, setup)
         except UnsuitableReview as error:

@@ -3,7 +3,6 @@
 import math
 import sys
 import time
-import warnings
 from collections.abc import Sequence
 from pathlib import Path
 from tempfile import TemporaryDirectory
@@ -13,10 +12,11 @@ from hydra._internal.callbacks import Callbacks
 from hydra.core.plugins import Plugins
 from hydra.core.utils import JobReturn, JobStatus
 from hydra.types import HydraContext
+from hydra.utils import execution_whitelist
 
 from screensim.errors import ScreensimError
 from screensim.metrics import metric
-from screensim.simulator.config.hydra_keys import choice
+from screensim.simulator.config.build import ANY_TARGET, import_from_working_folder
 from screensim.simulator.config.overrides import first_combination, literal
 from screensim.simulator.config.sweep import expand, require_one_study
 from screensim.simulator.study.run.runner import Runner
@@ -25,14 +25,14 @@ from screensim.simulator.study.store.parts import PLANS, Part, TrialHeader, outc
 
 def search(runner: Runner, overrides: Sequence[str]) -> None:
     hydra, objective = runner.first.hydra, runner.first.config.objective
-    name, direction = choice(hydra, "sweeper"), hydra.sweeper.get("direction")
+    name, direction = hydra.choices["hydra/sweeper"], hydra.config.sweeper.get("direction")
     better = "maximize" if metric(objective).better == "higher" else "minimize"
     typed = any(text.startswith("hydra.sweeper.direction=") for text in overrides)
     if getattr(direction, "name", direction) not in (better, None, "minimize" * (not typed)):
         raise ScreensimError(f"hydra.sweeper.direction must be {better} for objective={objective}.")
     trials = _Trials(runner, overrides, better == "maximize", knows_direction=direction is not None)
-    with TemporaryDirectory() as folder, warnings.catch_warnings():
-        warnings.filterwarnings("ignore", module=name)
+    with TemporaryDirectory() as folder, execution_whitelist(ANY_TARGET):
+        import_from_working_folder()  # For `custom_search_space`.
         own = [f"hydra.sweep.dir={literal(folder)}"]
         own += [f"hydra.sweeper.direction={better}"] * (direction is not None)
         config = runner.composer.raw(*runner.first.overrides, *own)

@@ -1,5 +1,6 @@
 """Running jobs on this machine: reviews side by side in processes, seeds in threads."""
 
+from collections.abc import Iterable
 from concurrent.futures import FIRST_COMPLETED, BrokenExecutor, Future, wait
 from contextlib import closing
 from dataclasses import replace
@@ -10,7 +11,7 @@ from screensim.simulator.reading.sources import split_source
 from screensim.simulator.study.plan.plan import Job, Plan
 from screensim.simulator.study.plan.setups import Setup, by_features
 from screensim.simulator.study.run.features import forget_features
-from screensim.simulator.study.run.job import fail_job, run_job
+from screensim.simulator.study.run.job import fail_job, run_job, unfinished_jobs
 from screensim.simulator.study.run.job_store import review_id
 from screensim.simulator.study.run.process import JobProcess, can_send
 from screensim.simulator.study.run.progress import TICK, Bar, on_compiling, regularly
@@ -19,6 +20,7 @@ from screensim.simulator.study.store.parts import Part, Problem
 from screensim.simulator.study.store.store import FolderStore, Store, StoreError
 
 WORTH_PROCESSES = 2e8  # The `weight` of some seconds of work, which is what starting them costs.
+Pending = list[tuple[int, Job]]  # With their numbers.
 
 
 class Workers:
@@ -33,7 +35,11 @@ class Workers:
         """Plug-ins hold the GIL, so cores beyond one a review need jobs of their own."""
         setups = plan.setups.values()
         ways = min(self.cores // len(plan.jobs), *(len(setup.seeds) for setup in setups))
-        if ways < 2 or not _is_heavy(plan) or not any(setup.interpreted for setup in setups):
+        if (
+            ways < 2
+            or not _is_heavy(plan, plan.jobs)
+            or not any(setup.interpreted for setup in setups)
+        ):
             return plan
         jobs = [
             replace(job, setups=[replace(one, seeds=one.seeds[way::ways]) for one in job.setups])
@@ -45,32 +51,35 @@ class Workers:
     def run(self, plan: Plan, store: Store, quiet: bool = False) -> None:
         # A plug-in can end its process, which must not take the rest of a command with it.
         guarded = not self.from_python and any(setup.plugins for setup in plan.setups.values())
-        shared_out = _is_heavy(plan) and min(self.cores, len(plan.jobs)) > 1
+        pending = unfinished_jobs(plan, store)
+        shared_out = min(self.cores, len(pending)) > 1 and _is_heavy(plan, dict(pending).values())
         several = any(setup.protocol.start.each_relevant for setup in plan.setups.values())
         unit = "repeats" if plan.kind == "crossval" or several else "replays"
         delay = 2 if self.from_python or quiet else 0
         with closing(Bar([job.size for job in plan.jobs], unit, delay)) as bar:
+            for index in set(range(len(plan.jobs))) - dict(pending).keys():
+                bar.finish(index)
             if (guarded or shared_out) and can_send([*plan.setups.values()], self.from_python):
-                self._run_in_processes(plan, store, bar)
+                self._run_in_processes(plan, pending, store, bar)
             else:
-                self._run_here(plan, store, bar)
+                self._run_here(plan, pending, store, bar)
 
     def close(self) -> None:
         forget_features()
         while self._idle:
             self._idle.pop().end()
 
-    def _run_here(self, plan: Plan, store: Store, bar: Bar) -> None:
+    def _run_here(self, plan: Plan, pending: Pending, store: Store, bar: Bar) -> None:
         with on_compiling():
-            for index, job in enumerate(plan.jobs):
+            for index, job in pending:
                 threads = Threads(self.cores)
                 with regularly(lambda: bar.show(index, threads.done())):  # noqa: B023
                     run_job(plan, index, job, store, threads)
                 bar.finish(index)
 
-    def _run_in_processes(self, plan: Plan, store: Store, bar: Bar) -> None:
+    def _run_in_processes(self, plan: Plan, pending: Pending, store: Store, bar: Bar) -> None:
         """The heaviest job goes first, and the cores of idle processes go to the busy ones."""
-        pending = sorted(enumerate(plan.jobs), key=lambda one: -weight(one[1]))
+        pending.sort(key=lambda one: -weight(one[1]))
         # Cross-validation holds all its feature sets at once, to share fits among methods.
         n_sets = len(by_features(plan.jobs[0].setups)) if plan.kind == "crossval" else 1
         most, cores = most_processes(self.cores, n_sets), self.cores
@@ -104,9 +113,7 @@ class Workers:
             for process, _, _ in busy.values():
                 process.end()
 
-    def _take(
-        self, plan: Plan, pending: list[tuple[int, Job]]
-    ) -> tuple[JobProcess, int, Job] | None:
+    def _take(self, plan: Plan, pending: Pending) -> tuple[JobProcess, int, Job] | None:
         by_value = self.from_python  # A command's modules have only just been read from disk.
         for place, (index, job) in enumerate(pending):
             keeper = self._keepers.get(key := repr([index, job.path]))
@@ -141,6 +148,6 @@ def _given(store: Store, job: Job) -> list[Part]:
     return store.read(review_id(job.review)) if job.review else []
 
 
-def _is_heavy(plan: Plan) -> bool:
+def _is_heavy(plan: Plan, jobs: Iterable[Job]) -> bool:
     n_plans = 20 if plan.keep_features else 1
-    return n_plans * sum(map(weight, plan.jobs)) > WORTH_PROCESSES
+    return n_plans * sum(map(weight, jobs)) > WORTH_PROCESSES

@@ -1,7 +1,7 @@
 """Telling a review from its near copies, such as the same file with a label corrected."""
 
 import zlib
-from collections import defaultdict
+from collections import Counter, defaultdict
 from collections.abc import Mapping
 
 import numpy as np
@@ -23,19 +23,26 @@ def record_marks(review: Review) -> pa.Table:
 def are_copies(first: pa.Table, second: pa.Table) -> bool:
     ours, theirs = (2 * t["title"].to_numpy() + t["label"].to_numpy() for t in (first, second))
     n_differing = max(len(np.setdiff1d(ours, theirs)), len(np.setdiff1d(theirs, ours)))
-    return n_differing <= max(2, _SHARE_OF_RELEVANT * first["label"].to_numpy().sum())
+    return n_differing <= _slack(first)
+
+
+def _slack(marks: pa.Table) -> float:
+    return float(max(2, _SHARE_OF_RELEVANT * marks["label"].to_numpy().sum()))
 
 
 def originals(marks: Mapping[str, pa.Table]) -> dict[str, str]:
     """For each review that nearly repeats an earlier one, that one."""
     holders: dict[int, list[str]] = defaultdict(list)
-    found = {}
+    found, slack = {}, dict[str, float]()
     for key, table in marks.items():
-        relevant = table["title"].to_numpy()[table["label"].to_numpy() == 1].tolist()
-        rivals = dict.fromkeys(other for title in relevant for other in holders[title])
+        relevant = dict.fromkeys(table["title"].to_numpy()[table["label"].to_numpy() == 1].tolist())
+        # A copy lacks few of a review's relevant records, which rules out most rivals at once.
+        shared = Counter(other for title in relevant for other in holders[title])
+        rivals = [other for other, n in shared.items() if len(relevant) - n <= slack[other]]
         if original := next((r for r in rivals if are_copies(marks[r], table)), None):
             found[key] = original
         else:
+            slack[key] = _slack(table)
             for title in relevant:
                 holders[title].append(key)
     return found

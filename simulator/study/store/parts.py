@@ -2,7 +2,7 @@
 
 from collections.abc import Iterable
 from dataclasses import dataclass, field
-from typing import Any, NamedTuple, TypedDict
+from typing import Any, NamedTuple, NotRequired, TypedDict
 
 import pyarrow as pa
 
@@ -92,6 +92,7 @@ class OutcomeHeader(TypedDict):
     review: ReviewRecord | None  # None unless the job read it and ran to its end.
     setups: list[str]  # Those that this outcome is for. Empty for all of the job's.
     problems: dict[str, Problem]  # By setup.
+    receipt: NotRequired[str]  # Of a job that need not be done again. See run/receipts.py.
 
 
 class TrialHeader(TypedDict):
@@ -116,6 +117,11 @@ class Part[Header]:
 
 def result_parts(parts: Iterable[Part], *kinds: str) -> list[Part[ResultHeader]]:
     return [part for part in parts if part.kind in (kinds or RESULT_KINDS)]
+
+
+def as_table(rows: list[dict[str, Any]]) -> pa.Table:
+    """As `Table.from_pylist`, but in one call for all columns."""
+    return pa.Table.from_struct_array(pa.array(rows)).select(list(rows[0]))
 
 
 def stored_row(table: pa.Table, index: int) -> dict[str, Any]:
@@ -145,5 +151,10 @@ def trials_in(parts: Iterable[Part]) -> list[TrialHeader]:
 
 
 def _oldest_first(parts: Iterable[Part], kind: str) -> list[Any]:
-    headers = {repr(part.header): part.header for part in parts if part.kind == kind}
-    return sorted(headers.values(), key=lambda header: header["time"])
+    """Merged studies may hold the same one twice."""
+    headers = {
+        (part.header["time"], part.owner, part.header.get("job", 0), part.header.get("setup")): part
+        for part in parts
+        if part.kind == kind
+    }
+    return sorted((part.header for part in headers.values()), key=lambda header: header["time"])

@@ -6,9 +6,11 @@ merging studies is copying files.
 
 import hashlib
 import json
+import os
 import re
 from collections.abc import Iterable
 from pathlib import Path
+from typing import Any
 
 import pyarrow as pa
 import pyarrow.parquet as pq
@@ -19,7 +21,8 @@ from screensim.simulator.study.store.migration import from_format_1
 from screensim.simulator.study.store.parts import PLANS, Part, PlanHeader, ReviewRecord, plans_in
 
 FORMAT = 2
-PART_FILE = re.compile(r"[a-z]+(-[0-9a-f]*)?-[0-9a-f]{20}\.parquet")  # Any other file is a user's.
+# Any other file is a user's.
+PART_FILE = re.compile(r"([a-z]+)(?:-([0-9a-f]*))?-([0-9a-f]{20})\.(?:arrows\.zst|parquet)")
 
 
 class StoreError(ScreensimError):
@@ -53,23 +56,44 @@ class Store:
         """Those that earlier commands left results for."""
         return []
 
+    def sound_files(self, folder: str) -> list[str]:
+        """The names of a folder's files that are undamaged."""
+        return []
+
 
 class FolderStore(Store):
     """With `repair`, damaged files are set aside, for work that will replace them."""
 
     def __init__(self, out: Path, repair: bool = False) -> None:
         super().__init__()
-        self.folder, self.repair = out.absolute() / "store", repair
+        self.out, self.folder, self.repair = out, out.absolute() / "store", repair
+        self._known: dict[tuple[str, str], Part] = {}  # By folder and name, as files never change.
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        return FolderStore, (self.folder.parent, self.repair)
+
+    def for_reading(self) -> FolderStore:
+        """One that changes nothing, and need not read again what this one has."""
+        store = FolderStore(self.out)
+        store._known = self._known
+        return store
 
     def add(self, part: Part) -> None:
         fields = {name: getattr(part, name) for name in ("kind", "folder", "owner", "header")}
         metadata = {"screensim": json.dumps({"format": FORMAT} | fields)}
         buffer, table = pa.BufferOutputStream(), part.table.replace_schema_metadata(metadata)
-        pq.write_table(table, buffer, compression="zstd", write_statistics=False)
-        data = buffer.getvalue()
-        path = self.folder / part.folder / f"{part.kind}-{part.owner}-{_checksum(data)}.parquet"
+        if part.kind == "plan":  # Where earlier releases look, so that they ask to be upgraded.
+            pq.write_table(table, buffer)
+        else:  # For one row of fifty columns, Parquet takes twenty times as long.
+            with (
+                pa.CompressedOutputStream(buffer, "zstd") as packed,
+                pa.ipc.new_stream(packed, table.schema) as stream,
+            ):
+                stream.write_table(table)
+        data, ending = buffer.getvalue(), "parquet" if part.kind == "plan" else "arrows.zst"
+        name = f"{part.kind}-{part.owner}-{_checksum(data)}.{ending}"
         try:
-            with atomic_path(path) as scratch:
+            with atomic_path(self.folder / part.folder / name) as scratch:
                 scratch.write_bytes(data)
         except OSError as error:
             raise StoreError(
@@ -78,42 +102,66 @@ class FolderStore(Store):
             ) from error
 
     def read(self, folder: str = "", owner: str = "", kind: str = "") -> list[Part]:
-        return self._read_all(self._files(f"{folder or '*'}/{kind}*{owner}-*"))
+        return [part for file in self._files(folder, owner, kind) if (part := self._read(*file))]
 
     def plans(self) -> list[PlanHeader]:
-        return plans_in(self.read(kind="request") + self.read(PLANS))  # Formats 1 and 2.
+        return plans_in(self.read("requests", kind="request") + self.read(PLANS))
 
     def reviews(self) -> list[ReviewRecord]:
-        paths = self._files("*/replays-*") + self._files("*/folds-*")
-        one_each = {path.parent: path for path in paths}.values()
-        return [part.header["review"] for part in self._read_all(one_each)]
+        one_each = dict(self._files(kind="replays") + self._files(kind="folds"))
+        return [part.header["review"] for file in one_each.items() if (part := self._read(*file))]
 
-    def _files(self, pattern: str) -> list[Path]:
-        return sorted(path for path in self.folder.glob(pattern) if PART_FILE.fullmatch(path.name))
+    def sound_files(self, folder: str) -> list[str]:
+        return [name for _, name in self._files(folder) if self._read(folder, name)]
 
-    def _read_all(self, paths: Iterable[Path]) -> list[Part]:
-        return [part for part in map(self._read, paths) if part]
+    def _files(self, folder: str = "", owner: str = "", kind: str = "") -> list[tuple[str, str]]:
+        return [
+            (inner, name)
+            for inner in ([folder] if folder else _names(self.folder))
+            for name in _names(f"{self.folder}/{inner}")
+            if name.startswith(kind)
+            and owner in name
+            and (found := PART_FILE.fullmatch(name))
+            and kind in ("", found[1])
+            and (found[2] or "").endswith(owner)
+        ]
 
-    def _read(self, path: Path) -> Part | None:
+    def _read(self, folder: str, name: str) -> Part | None:
+        if (folder, name) in self._known:
+            return self._known[folder, name]
+        path = self.folder / folder / name
         try:
             data = path.read_bytes()
-            if not path.stem.endswith(_checksum(data)):
+            if f"-{_checksum(data)}." not in name:
                 if self.repair:
                     path.replace(path.with_suffix(".damaged"))
                 self.damaged.append(path)
                 return None
         except FileNotFoundError:  # Another command has just set it aside.
             return None
-        table = pq.ParquetFile(pa.BufferReader(data)).read(use_threads=False)
+        if name.endswith("parquet"):
+            table = pq.ParquetFile(pa.BufferReader(data)).read(use_threads=False)
+        else:
+            table = pa.ipc.open_stream(pa.input_stream(pa.py_buffer(data), "zstd")).read_all()
         fields = json.loads(table.schema.metadata[b"screensim"])
         if (version := fields.pop("format")) > FORMAT:
             raise StoreError(
                 f"{self.folder.parent} has results in format {version}, and this "
                 f"screensim reads up to format {FORMAT}. Upgrade screensim."
             )
-        if version == 1:
-            return from_format_1(fields["kind"], fields["about"], table)
-        return Part(**fields, table=table)
+        self._known[folder, name] = part = (
+            from_format_1(fields["kind"], fields["about"], table)
+            if version == 1
+            else Part(**fields, table=table)
+        )
+        return part
+
+
+def _names(folder: str | Path) -> list[str]:
+    try:
+        return sorted(os.listdir(folder))  # noqa: PTH208 (paths take longer to make than to list)
+    except OSError:
+        return []
 
 
 def _checksum(data: bytes) -> str:

@@ -16,7 +16,7 @@ def setup_keys(setups: Iterable[SetupRecord]) -> dict[str, dict[str, Any]]:
     """For each setup's id, its columns in the tables: the last, `setup`, is its unique label."""
     by_id = {setup["id"]: setup for setup in setups}
     values = {key: _flat(setup["config"]) for key, setup in by_id.items()}
-    shown = {key: _telling_keys(setup, by_id, values) for key, setup in by_id.items()}
+    shown = _telling_keys(by_id, values)
     columns = list(dict.fromkeys(name for names in shown.values() for name in names))
     for name in columns:  # A column holds one type, so J=auto,2 is text throughout.
         rows = [row for row in values.values() if row.get(name) is not None]
@@ -56,18 +56,17 @@ def review_keys(reviews: Iterable[ReviewRecord]) -> dict[str, dict[str, Any]]:
     """For each review's id, its unique name, and the reading options that differ in the study."""
     by_id = {review["id"]: review for review in reviews}
     options = sorted({name for review in by_id.values() for name in review["read"]})
-    keys = {}
+    options = [n for n in options if len({str(r["read"].get(n)) for r in by_id.values()}) > 1]
+    namesakes, keys = defaultdict(list), {}
+    for review in by_id.values():
+        namesakes[review["name"]].append(review)
     for key, review in by_id.items():
-        namesakes = [other for other in by_id.values() if other["name"] == review["name"]]
-        marks = [_marks(other) for other in namesakes]
-        label = review["name"]
-        if len(namesakes) > 1:
+        if len(namesakes[label := review["name"]]) > 1:
+            marks = [_marks(other) for other in namesakes[label]]
             way = next(i for i in range(3) if len({mark[i] for mark in marks}) == len(marks))
             label += f" [{_marks(review)[way]}]"
         keys[key] = {"review": label} | {
-            f"read.{name}": str(review["read"].get(name, "default"))
-            for name in options
-            if len({str(other["read"].get(name)) for other in by_id.values()}) > 1
+            f"read.{name}": str(review["read"].get(name, "default")) for name in options
         }
     return keys
 
@@ -78,25 +77,31 @@ def _marks(review: ReviewRecord) -> tuple[str, str, str]:
 
 
 def _telling_keys(
-    setup: SetupRecord, setups: Mapping[str, SetupRecord], values: Mapping[str, Values]
-) -> list[str]:
+    setups: Mapping[str, SetupRecord], values: Mapping[str, Values]
+) -> dict[str, list[str]]:
     """Those overridden in a preset, and those that differ among setups of the same option."""
-    names, own = setup["names"], values[setup["id"]]
-    telling = []
-    for name, value in own.items():
-        group = name.partition(".")[0]
-        peers = [
-            values[key]
-            for key, other in setups.items()
-            if other["command"] == setup["command"]
-            and other["names"].get(group) == names.get(group)
+
+    def peers(setup: SetupRecord, name: str) -> tuple[str, str, str | None]:
+        return setup["command"], name, setup["names"].get(name.partition(".")[0])
+
+    seen = defaultdict(set)  # A peer that lacks a key is of another class, or an earlier release.
+    for key, setup in setups.items():
+        for name, value in values[key].items():
+            seen[peers(setup, name)].add(value)
+    return {
+        key: [
+            name
+            for name in values[key]
+            if len(seen[peers(setup, name)]) > 1 or _is_overridden(setup, name)
         ]
-        overridden = name in setup["changed"] and names[group] != "custom"
-        overridden &= name != "features.corpus"  # Every study has one, named or not.
-        # A peer that lacks the key is of another class, or from a release before the key.
-        if overridden or any(peer.get(name, value) != value for peer in peers):
-            telling.append(name)
-    return telling
+        for key, setup in setups.items()
+    }
+
+
+def _is_overridden(setup: SetupRecord, name: str) -> bool:
+    # Every study has a corpus, named or not.
+    changed = name in setup["changed"] and name != "features.corpus"
+    return changed and setup["names"][name.partition(".")[0]] != "custom"
 
 
 def _flat(config: Values, prefix: str = "") -> dict[str, Any]:

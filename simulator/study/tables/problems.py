@@ -77,15 +77,16 @@ def _seeds_done(parts: Sequence[Part]) -> dict[tuple[str, str, str], set[int]]:
     """By review (its id, and its file), setup, and rule or "" for the replay or repeat itself."""
     stored = defaultdict(set)
     for part in result_parts(parts, "replays", "folds", "stops"):
-        seeds = part.table["seed"].unique().to_pylist()
-        rules = part.table["rule_id"].unique().to_pylist() if part.kind == "stops" else [""]
+        seeds, width = part.table["seed"].to_pylist(), replays_a_seed(part)
+        rules = set(part.table["rule_id"].to_pylist()) if part.kind == "stops" else [""]
         for key in (part.folder, _file(part.header["review"])):
             for rule in rules:
-                stored[key, part.owner, rule, replays_a_seed(part)].update(seeds)
+                stored[key, part.owner, rule, width].update(seeds)
     done: dict[tuple[str, str, str], set[int]] = defaultdict(set)
     for (key, setup, rule, width), own in stored.items():
-        counts = Counter(seed // width for seed in own)
-        done[key, setup, rule] |= {seed for seed, count in counts.items() if count == width}
+        if width > 1:
+            own = {seed for seed, n in Counter(seed // width for seed in own).items() if n == width}
+        done[key, setup, rule] |= own
     return done
 
 

@@ -5,13 +5,13 @@ from collections import defaultdict
 from collections.abc import Sequence
 from functools import cached_property
 from pathlib import Path
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 import pandas as pd
 import pyarrow as pa
-import pyarrow.compute as pc
 
+from screensim.arrays import Ints
 from screensim.errors import ScreensimError
 from screensim.simulator.review import GROUP_CUTS, prevalence_group
 from screensim.simulator.study.store.copies import originals
@@ -28,6 +28,7 @@ from screensim.simulator.study.store.parts import (
 )
 from screensim.simulator.study.store.store import FolderStore
 from screensim.simulator.study.tables import labels
+from screensim.simulator.study.tables.frames import as_array, columns_of, frame
 from screensim.simulator.study.tables.keys import with_keys
 from screensim.simulator.study.tables.problems import Status, standing_problems, statuses
 from screensim.simulator.summary.discovery import discovery_times
@@ -40,16 +41,31 @@ TABLES = (
 
 def load_results(*folders: str | os.PathLike[str]) -> Results:
     """The study in a folder, or several studies as one."""
+    return read_results(*(FolderStore(Path(folder).expanduser()) for folder in folders))
+
+
+def read_results(*stores: FolderStore) -> Results:
     parts: list[Part] = []
     damaged = []
-    for folder in (Path(folder).expanduser() for folder in folders):
-        store = FolderStore(folder)
+    for store in stores:
         found = with_stops_remeasured(store.read())
         if not (found or store.damaged):
-            raise ScreensimError(f"{folder} holds no study: there are no results in its store/.")
+            raise ScreensimError(f"{store.out} holds no study: there are no results in its store/.")
         parts = merged(parts, found)
         damaged += store.damaged
     return Results(parts, damaged)
+
+
+class _Rows(NamedTuple):
+    table: pa.Table
+    parts: Sequence[Part]
+    owners: Ints  # For each row, its place in `parts`.
+
+    @classmethod
+    def of(cls, parts: Sequence[Part]) -> _Rows:
+        tables = [part.table for part in parts]
+        table = pa.concat_tables(tables, promote_options="permissive") if parts[1:] else tables[0]
+        return cls(table, parts, np.arange(len(parts)).repeat([len(one) for one in tables]))
 
 
 class Results:
@@ -65,56 +81,48 @@ class Results:
 
     @cached_property
     def runs(self) -> pd.DataFrame:
-        table, keys = self._replays
-        metrics = [name for name in table.column_names if "." not in name]
-        return _frame(keys, table.select(metrics))
+        names = self._replays.table.column_names
+        return self._frame(self._replays, [name for name in names if "." not in name])
 
     @cached_property
     def orders(self) -> pd.DataFrame:
         """Each replay's rows of the review as they were screened, and their true labels."""
-        table, keys = self._replays
-        names = {"seed": "seed", "replay.order": "order", "replay.labels": "labels"}
-        return _frame(
-            keys, table.select(list(names)).rename_columns(names) if len(table) else table
-        )
+        orders = self._frame(self._replays, ["seed", "replay.order", "replay.labels"])
+        return orders.rename(columns=lambda name: name.removeprefix("replay."))
 
     @cached_property
     def curves(self) -> pd.DataFrame:
-        table, keys = self._replays
+        table, parts, owners = self._replays
         if not len(table):
             return pd.DataFrame()
-        rows = np.repeat(np.arange(len(table)), pc.list_value_length(table["curve.recall"]))
-        columns = {
-            name: (pd.Categorical(values) if values.dtype.kind == "O" else values).take(rows)
-            for name, values in keys.items()
-        }
+        lengths = [len(points) for points in table["curve.recall"]]
         points = {
-            name.removeprefix("curve."): pc.list_flatten(table[name]).to_numpy()
+            name.removeprefix("curve."): _flat(table[name])
             for name in table.column_names
             if name.startswith("curve.")
         }
-        return pd.DataFrame(columns | {"seed": table["seed"].to_numpy()[rows]} | points)
+        keys = self._keys(parts, owners.repeat(lengths), categories=True)
+        return frame(keys | {"seed": table["seed"].to_numpy().repeat(lengths)} | points)
 
     @cached_property
     def forecasts(self) -> pd.DataFrame:
         from screensim.simulator.summary.forecast import STORED, forecast_table
 
-        table, keys = self._replays
-        if not len(table):
+        if not len(self._replays.table):
             return pd.DataFrame()
-        return forecast_table(_frame(keys, table.select(STORED)), self.configs)
+        return forecast_table(self._frame(self._replays, STORED), self.configs)
 
     @cached_property
     def stops(self) -> pd.DataFrame:
         asked = [key for plan in self.plans for keys in plan["rules"].values() for key in keys]
-        table, keys = self._gather("stops", ("rule_id", asked))
-        if not len(table):
+        rows = self._gather("stops", "rule_id", asked)
+        if not len(table := rows.table):
             return pd.DataFrame()
-        stops = _frame(keys, table.drop_columns("rule_id"))
+        stops = self._frame(rows, [name for name in table.column_names if name != "rule_id"])
         labels_and_targets = zip(
             table["rule"].to_pylist(), table["target"].to_pylist(), strict=True
         )
-        if len(table["rule_id"].unique()) > len(set(labels_and_targets)):
+        if len(set(table["rule_id"].to_pylist())) > len(set(labels_and_targets)):
             # Within a release, only a rule's code or file can differ under one label.
             releases = {
                 self._setup_keys[k]["setup"]: s["screensim"] for k, s in self._setups.items()
@@ -128,7 +136,7 @@ class Results:
     @cached_property
     def discovery(self) -> pd.DataFrame:
         """Each relevant record's time to discovery, over a setup's replays."""
-        table, keys = self._replays
+        table, parts, owners = self._replays
         if not len(table):
             return pd.DataFrame()
         titles = {}
@@ -150,7 +158,7 @@ class Results:
             firsts += [rows[0]] * len(block["record"])
         places = np.argsort(firsts, kind="stable")
         return pd.DataFrame(
-            {name: values.take(np.sort(firsts)) for name, values in keys.items()}
+            self._keys(parts, owners[np.sort(firsts)])
             | {name: np.concatenate([one[name] for one in blocks])[places] for name in blocks[0]}
         )
 
@@ -158,14 +166,12 @@ class Results:
     def stragglers(self) -> pd.DataFrame:
         parts = result_parts(self.parts, "stragglers")
         parts.sort(key=lambda p: (self._rank(p), len(p.header["seeds"]), p.header["seeds"]))
-        frames = [
-            _frame(self._keys([part], [0] * len(part.table)), part.table).assign(
-                n_seeds=len(part.header["seeds"])
-            )
-            for part in {self._rank(part): part for part in parts}.values()
-            if len(part.table)
-        ]
-        return pd.concat(frames, ignore_index=True) if frames else pd.DataFrame()
+        parts = [p for p in {self._rank(part): part for part in parts}.values() if len(p.table)]
+        if not parts:
+            return pd.DataFrame()
+        rows = _Rows.of(parts)
+        n_seeds = np.array([len(part.header["seeds"]) for part in parts])[rows.owners]
+        return self._frame(rows).assign(n_seeds=n_seeds)
 
     @cached_property
     def crossval(self) -> pd.DataFrame:
@@ -291,7 +297,8 @@ class Results:
     @cached_property
     def _review_records(self) -> list[ReviewRecord]:
         """Of the reviews that have results or were left out, as each job read them."""
-        stored = sorted((part.header["review"] for part in self._results), key=repr)
+        stored = [part.header["review"] for part in self._results]
+        stored.sort(key=lambda record: (record["id"], record["name"], record["source"]))
         left_out = [one.review for one in self._problems if one.kind == "left out" and one.review]
         known = {record["id"] for record in [*stored, *left_out]}
         read = [one.review for one in self.statuses if one.review and one.review["id"] in known]
@@ -324,42 +331,53 @@ class Results:
         return {key: rank for rank, key in enumerate([*self._setups, *self._review_keys])}
 
     @cached_property
-    def _replays(self) -> tuple[pa.Table, dict[str, Any]]:
+    def _replays(self) -> _Rows:
         return self._gather("replays")
 
     @cached_property
     def _folds(self) -> pd.DataFrame:
-        return _frame(*self._gather("folds", ("variant", []))[::-1])
+        return self._frame(self._gather("folds", "variant"))
 
     def _rank(self, part: Part) -> tuple[int, int]:
         return self._positions[part.owner], self._positions[part.folder]
 
-    def _gather(
-        self, kind: str, further: tuple[str, list[str]] | None = None
-    ) -> tuple[pa.Table, dict[str, Any]]:
-        """All rows of a kind and their keys, once each, by setup, review, seed and `further`."""
+    def _gather(self, kind: str, further: str = "", known: Sequence[str] = ()) -> _Rows:
+        """All rows of a kind, once each, by setup, review, seed and the column `further`."""
         parts = result_parts(self.parts, kind)
         if not parts:
-            return pa.table({}), {}
-        table = pa.concat_tables([part.table for part in parts], promote_options="permissive")
-        owner = np.repeat(np.arange(len(parts)), [len(part.table) for part in parts])
-        ranks = [*np.array([self._rank(part) for part in parts])[owner].T, table["seed"].to_numpy()]
+            return _Rows(pa.table({}), [], np.empty(0, int))
+        parts.sort(key=lambda part: (self._rank(part), part.table["seed"][0].as_py()))
+        table, _, owners = found = _Rows.of(parts)
+        ranks = list(map(self._rank, parts))
+        keys = [[ranks[owner] for owner in owners.tolist()], table["seed"].to_pylist()]
         if further:
-            column, known = table[further[0]], further[1]
-            in_order = pa.array([*known, *sorted(column.unique().to_pylist())])
-            ranks.append(pc.index_in(column, in_order).to_numpy())
-        rows = np.lexsort(ranks[::-1])
-        rows = rows[np.diff(np.array(ranks)[:, rows], prepend=-1).any(axis=0)]
-        return table.take(rows), self._keys(parts, owner[rows])
+            values = table[further].to_pylist()
+            places = {one: i for i, one in enumerate(dict.fromkeys([*known, *sorted({*values})]))}
+            keys.append([places[value] for value in values])
+        firsts: dict[Any, int] = {}
+        for row, key in enumerate(zip(*keys, strict=True)):
+            firsts.setdefault(key, row)
+        rows = [firsts[key] for key in sorted(firsts)]
+        in_order = rows == list(range(len(table)))
+        return found if in_order else _Rows(table.take(rows), parts, owners[rows])
 
-    def _keys(self, parts: Sequence[Part], owner: Any) -> dict[str, Any]:
+    def _keys(
+        self, parts: Sequence[Part], owners: Ints, categories: bool = False
+    ) -> dict[str, Any]:
+        """The columns that say which review and setup each row is of."""
         rows = [self._review_keys[part.folder] | self._setup_keys[part.owner] for part in parts]
         names = dict.fromkeys([*max(rows, key=len), *(name for row in rows for name in row)])
         return {
-            name: pd.Series([row.get(name) for row in rows]).array.take(owner) for name in names
+            name: as_array([row.get(name) for row in rows], categories).take(owners)
+            for name in names
         }
 
+    def _frame(self, rows: _Rows, names: Sequence[str] | None = None) -> pd.DataFrame:
+        if not len(rows.table):
+            return pd.DataFrame()
+        table = rows.table if names is None else rows.table.select(names)
+        return frame(self._keys(rows.parts, rows.owners) | columns_of(table))
 
-def _frame(keys: dict[str, Any], table: pa.Table) -> pd.DataFrame:
-    columns = {name: table[name].to_numpy() for name in table.column_names}
-    return pd.DataFrame(keys | columns, copy=False)
+
+def _flat(lists: pa.ChunkedArray) -> np.ndarray:
+    return np.concatenate([chunk.flatten().to_numpy() for chunk in lists.chunks])

@@ -8,7 +8,8 @@ from screensim.errors import ScreensimError
 from screensim.plots.saving import FigureSaver
 from screensim.simulator.spreadsheet import write_csv
 from screensim.simulator.study.store.outputs import Outputs
-from screensim.simulator.study.tables.results import Results, load_results
+from screensim.simulator.study.store.store import FolderStore
+from screensim.simulator.study.tables.results import Results, read_results
 
 _LARGE = ("curves", "forecasts", "orders", "review_curves")  # Written as Parquet.
 
@@ -27,14 +28,16 @@ def main_outputs(kind: str, report: bool) -> list[str]:
     ]
 
 
-def write_outputs(outputs: Outputs, report: bool, cores: int) -> tuple[Results, list[Path]]:
+def write_outputs(
+    outputs: Outputs, store: FolderStore, report: bool, cores: int
+) -> tuple[Results, list[Path]]:
     out = outputs.out
     # A table or figure goes when it has nothing to show, as problems do once they are solved.
     replaces = ["*.csv", "*.parquet", *["figures/*", "tables/*"] * report]
     try:
         with outputs.writing(replaces) as scratch:
             with FigureSaver(cores if report else 1) as saver:
-                results = load_results(out)
+                results = read_results(store.for_reading())
                 if report and not (results.runs.empty and results.crossval.empty):
                     _write_report(results, out, scratch, saver)
                 _write_tables(results.tables | {"orders": results.orders}, scratch)

@@ -1,0 +1,54 @@
+"""DataFrames from Arrow columns. pandas' constructor would take longer than a small replay."""
+
+from collections import defaultdict
+from collections.abc import Mapping, Sequence
+from typing import Any
+
+import numpy as np
+import pandas as pd
+import pyarrow as pa
+from pandas.api.internals import create_dataframe_from_blocks
+
+_TEXT = pd.Series([""]).dtype
+_MOST_STACKED = 100_000  # Rows. Longer columns are not copied into one block.
+_arrays: dict[str, Any] = {}
+
+
+def as_array(values: Sequence[Any], categories: bool = False) -> Any:
+    """Of the type that pandas gives these values. It may be shared, so only `take` from it."""
+    if (key := repr([values, categories])) in _arrays:
+        return _arrays[key]
+    array: Any = pd.Series(values).array
+    if categories and array.dtype.kind == "O":
+        array = pd.Categorical(array)
+    elif type(array) is pd.arrays.NumpyExtensionArray:
+        array = array.to_numpy()
+    if len(values) < 100 and len(_arrays) < 10_000:
+        _arrays[key] = array
+    return array
+
+
+def columns_of(table: pa.Table) -> dict[str, Any]:
+    return {
+        name: pd.array(column, _TEXT) if pa.types.is_string(column.type) else column.to_numpy()
+        for name, column in zip(table.column_names, table.columns, strict=True)
+    }
+
+
+def frame(columns: Mapping[str, Any]) -> pd.DataFrame:
+    """From arrays of one length, which it may keep as they are."""
+    if not columns:
+        return pd.DataFrame()
+    arrays = list(columns.values())
+    n_rows, blocks, alike = len(arrays[0]), [], defaultdict(list)
+    for place, array in enumerate(arrays):
+        if isinstance(array, np.ndarray):
+            alike[array.dtype, place * (n_rows > _MOST_STACKED)].append(place)
+        else:
+            blocks.append((array, np.array([place])))
+    for places in alike.values():
+        block = [arrays[place] for place in places]
+        kept = len(block) == 1 and block[0].flags.writeable
+        blocks.append((block[0][np.newaxis] if kept else np.array(block), np.array(places)))
+    names = pd.Index(as_array(list(columns)), copy=True)
+    return create_dataframe_from_blocks(blocks, pd.RangeIndex(n_rows), names)
