@@ -201,7 +201,7 @@ def test_a_users_own_application(workspace):
         import hydra
         import screensim
 
-        @hydra.main("conf", "config", execution_whitelist=[])
+        @hydra.main("conf", "config")
         def main(cfg):
             out = hydra.core.hydra_config.HydraConfig.get().runtime.output_dir
             screensim.simulate(**{**cfg, "out": out})
