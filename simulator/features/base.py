@@ -1,5 +1,6 @@
 """What the built-in extractors share, and the one checked way to call any extractor."""
 
+import os
 from collections.abc import Sequence
 from functools import cache
 from importlib.metadata import version
@@ -18,6 +19,8 @@ from screensim.strategies.plugins import is_built_in
 
 Texts = Sequence[str]
 _LARGEST_VALUE = 1e15  # Products of larger values overflow the solvers' single precision.
+_MOST_VALUES_KEPT = 2_000_000
+_latest: list[tuple[list[Any], Matrix]] = []
 
 
 class Extractor:
@@ -49,8 +52,7 @@ def extract_matrix(extractor: Any, titles: Texts, abstracts: Texts) -> Matrix:
     """Run a built-in extractor, a user's own, or a scikit-learn text vectoriser."""
     kind = type(extractor)
     if is_built_in(kind) and extractor.cached:
-        key = [repr(extractor), _code_digest(), digest([*titles, *abstracts])]
-        matrix = cached_matrix(key, lambda: extractor.extract(titles, abstracts))
+        matrix = _cached_extract(extractor, titles, abstracts)
     elif hasattr(extractor, "extract"):
         matrix = extractor.extract(list(titles), list(abstracts))
     elif hasattr(extractor, "fit_transform"):
@@ -63,6 +65,18 @@ def extract_matrix(extractor: Any, titles: Texts, abstracts: Texts) -> Matrix:
             "and is not a scikit-learn text vectoriser."
         )
     return check_matrix(matrix, len(titles), f"features: {kind.__name__}")
+
+
+def _cached_extract(extractor: Extractor, titles: Texts, abstracts: Texts) -> Matrix:
+    """The latest is kept in memory too, as reading it takes longer than a small replay."""
+    asked = [repr(extractor), os.environ.get("SCREENSIM_CACHE"), *titles, *abstracts]
+    for key, matrix in [*_latest]:
+        if key == asked:
+            return matrix.copy()  # A plug-in may write to it.
+    key = [repr(extractor), _code_digest(), digest([*titles, *abstracts])]
+    matrix = cached_matrix(key, lambda: extractor.extract(titles, abstracts))
+    _latest[:] = [(asked, matrix.copy())] if matrix.size <= _MOST_VALUES_KEPT else []
+    return matrix
 
 
 def check_matrix(matrix: Any, n_records: int, origin: str) -> Matrix:

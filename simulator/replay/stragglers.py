@@ -1,11 +1,13 @@
 """The relevant records that come late in replay after replay. Hindsight: it reads every label."""
 
 from collections.abc import Sequence
+from dataclasses import dataclass
+from functools import cached_property
 
 import numpy as np
 import pandas as pd
 
-from screensim.arrays import Floats, Ints32
+from screensim.arrays import Flags, Floats, Ints32
 from screensim.simulator.review import Review
 from screensim.strategies.detectors import inverse_norms, oddity
 from screensim.strategies.gram import add_rows
@@ -24,14 +26,17 @@ _COLUMNS = [
     "screened_at_100",
     "screened_at_100_without",
 ]
+_NONE = pd.DataFrame(columns=_COLUMNS)
 
 
-def straggler_table(review: Review, views: FeatureViews, orders: Sequence[Ints32]) -> pd.DataFrame:
+def straggler_table(
+    review: Review, views: FeatureViews, orders: Sequence[Ints32], oddities: Oddities | None = None
+) -> pd.DataFrame:
     """The records that are late in at least half of the orders that find every relevant record."""
     relevant = np.flatnonzero(review.labels == 1)
     whole = [order for order in orders if review.labels[order].sum() == len(relevant)]
     if not whole or len(relevant) < 2:
-        return pd.DataFrame(columns=_COLUMNS)
+        return _NONE.copy(deep=False)
     positions = np.array([_positions(order, len(review))[relevant] for order in whole])
     ranks = positions.argsort(axis=1).argsort(axis=1)
     waits = np.diff(np.sort(positions, axis=1), prepend=0)
@@ -40,19 +45,21 @@ def straggler_table(review: Review, views: FeatureViews, orders: Sequence[Ints32
     late_share = np.take_along_axis(late, ranks, axis=1).mean(axis=0)
     straggles = late_share >= 0.5
     if not straggles.any() or straggles.all():
-        return pd.DataFrame(columns=_COLUMNS)
-    records = relevant[straggles]
+        return _NONE.copy(deep=False)
+    medians = np.median(positions, axis=0)
+    chosen = np.flatnonzero(straggles)[medians[straggles].argsort(kind="stable")]
+    records, oddities = relevant[chosen], oddities or Oddities(review, views)
     table = {
         "record": review.rows[records],
         "title": [review.titles[record] for record in records],
-        "median_position": np.median(positions[:, straggles], axis=0),
-        "late_share": late_share[straggles],
-        "extra_screened": np.take_along_axis(waits, ranks, axis=1).mean(axis=0)[straggles],
-        "oddity": _describe(review, views, records),
+        "median_position": medians[chosen],
+        "late_share": late_share[chosen],
+        "extra_screened": np.take_along_axis(waits, ranks, axis=1).mean(axis=0)[chosen],
+        "oddity": [oddities.of(record) for record in records],
         "screened_at_100": positions.max(axis=1).mean() / len(review),
         "screened_at_100_without": positions[:, ~straggles].max(axis=1).mean() / len(review),
     }
-    return pd.DataFrame(table).sort_values("median_position", ignore_index=True)
+    return pd.DataFrame(table)
 
 
 def _positions(order: Ints32, n_records: int) -> Floats:
@@ -61,30 +68,34 @@ def _positions(order: Ints32, n_records: int) -> Floats:
     return positions
 
 
-def _describe(review: Review, views: FeatureViews, records: np.ndarray) -> list[str]:
-    distance = oddity(views, "distance")
-    kinship = _likeness_to_other_relevant(review, views)
-    typical_irrelevant = np.median(kinship[review.labels == 0])
-    far = np.quantile(distance, 0.9)
-    excluded_titles = {
-        t.lower() for t, y in zip(review.titles, review.labels, strict=True) if not y
-    }
-    descriptions = []
-    for record in records:
+@dataclass
+class Oddities:
+    """What may make a record late. Setups that have the same features can share one."""
+
+    review: Review
+    views: FeatureViews
+
+    def of(self, record: int) -> str:
+        review, (is_far, is_unlike, excluded_titles) = self.review, self._measures
         n_words, title = len(review.abstracts[record].split()), review.titles[record].lower()
         signs = {
             "no abstract": n_words == 0,
             f"abstract of only {n_words} words": 0 < n_words < _SHORT_ABSTRACT,
-            "among the tenth of records furthest from the rest": distance[record] > far,
-            "less like the other relevant records than most irrelevant ones are": (
-                kinship[record] < typical_irrelevant
-            ),
+            "among the tenth of records furthest from the rest": is_far[record],
+            "less like the other relevant records than most irrelevant ones are": is_unlike[record],
             "an irrelevant record has the same title": bool(title) and title in excluded_titles,
         }
-        descriptions.append(
-            "; ".join(s for s, holds in signs.items() if holds) or "nothing evident"
+        return "; ".join(sign for sign, holds in signs.items() if holds) or "nothing evident"
+
+    @cached_property
+    def _measures(self) -> tuple[Flags, Flags, set[str]]:
+        review, distance = self.review, oddity(self.views, "distance")
+        kinship = _likeness_to_other_relevant(review, self.views)
+        return (
+            distance > np.quantile(distance, 0.9),
+            kinship < np.median(kinship[review.labels == 0]),
+            {t.lower() for t, y in zip(review.titles, review.labels, strict=True) if not y},
         )
-    return descriptions
 
 
 def _likeness_to_other_relevant(review: Review, views: FeatureViews) -> Floats:

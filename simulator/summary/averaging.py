@@ -1,9 +1,10 @@
 """The rules that every summary follows: each review counts once, and a blank stays blank."""
 
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
 
 import pandas as pd
 
+from screensim.arrays import Flags
 from screensim.simulator.review import GROUPS
 
 OVERALL = "all"
@@ -12,6 +13,16 @@ OVERALL = "all"
 def plain(table: pd.DataFrame) -> pd.DataFrame:
     """`table` with categorical columns as text, so that grouping invents no empty cells."""
     return table.astype(dict.fromkeys(table.select_dtypes("category"), object))
+
+
+def among(names: pd.Series, wanted: Collection[str]) -> Flags:
+    """As `isin`, which converts the wanted names one by one, and is slow for hundreds."""
+    own = wanted if isinstance(wanted, pd.Series) else list(wanted)
+    return pd.Index(own).unique().get_indexer(pd.Index(names)) >= 0
+
+
+def rows_where(table: pd.DataFrame, keep: Flags) -> pd.DataFrame:
+    return table if keep.all() else table[keep]
 
 
 def asked_seeds(table: pd.DataFrame) -> pd.Series:

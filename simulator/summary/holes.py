@@ -1,5 +1,8 @@
 """The results that a study lacks, so that no summary hides them."""
 
+import math
+from collections import defaultdict
+
 import pandas as pd
 
 from screensim.simulator.summary.averaging import asked_seeds
@@ -15,11 +18,15 @@ def find_holes(
     explained = {(review, setup) for review, setup, _, _ in holes}
     for table in results:
         setups = sorted(table["setup"].unique())
-        for review, rows in table.assign(seed=asked_seeds(table)).groupby("review"):
-            every = set(rows.loc[rows["seed"] >= 0, "seed"])
+        asked: dict[str, dict[str, set[float]]] = defaultdict(lambda: defaultdict(set))
+        columns = table["review"], table["setup"], asked_seeds(table)
+        for review, setup, seed in zip(*(one.tolist() for one in columns), strict=True):
+            asked[review][setup].add(seed)
+        for review, by_setup in sorted(asked.items()):
+            every = {seed for own in by_setup.values() for seed in own if seed >= 0}
             seeds = {
-                setup: every & set(own) if own.notna().all() else every
-                for setup, own in rows.groupby("setup")["seed"]
+                setup: every if any(map(math.isnan, own)) else every & own
+                for setup, own in by_setup.items()
             }
             shared = set.intersection(*seeds.values())
             for setup in (setup for setup in setups if (review, setup) not in explained):

@@ -3,7 +3,7 @@
 import pandas as pd
 
 from screensim.metrics import REPLAY, STOPPING_COST
-from screensim.simulator.summary.averaging import strict_mean
+from screensim.simulator.summary.averaging import among, strict_mean
 from screensim.simulator.summary.intervals import interval, margins, n_screeners
 
 KEYS = ["review", "group", "method", "setup"]
@@ -20,7 +20,7 @@ def stopping_scores(stops: pd.DataFrame) -> pd.DataFrame:
     usable = stops[~stops["hindsight"].astype(bool)]
     targets = usable["target"].map("{:g}".format).astype(str)
     rules = usable["rule"].astype(str)
-    in_sample = rules.isin(rules[usable["in_sample"].astype(bool)])
+    in_sample = among(rules, rules[usable["in_sample"].astype(bool)])
     metric = STOPPING_COST + rules.mask(in_sample, rules + " (in sample)") + " at " + targets
     return _over_seeds(usable[KEYS].assign(metric=metric, value=usable["cost"]))
 

@@ -1,11 +1,10 @@
 """Tests between setups, with the review as the unit: rank groups, and each against the first."""
 
-from collections.abc import Iterator
 from typing import Any
 
 import numpy as np
 import pandas as pd
-from scipy import special, stats
+from scipy import special
 
 from screensim.arrays import Floats, Ints
 from screensim.metrics import metric as defined
@@ -25,7 +24,7 @@ def anova(scores: Floats) -> tuple[float, float]:
     df_method, df_error = n_methods - 1, (n_methods - 1) * (n_reviews - 1)
     error = np.sum((within_review - effects) ** 2) / df_error
     f = n_reviews * np.sum(effects**2) / df_method / error if error else np.inf
-    return float(f), float(stats.f.sf(f, df_method, df_error))
+    return float(f), float(special.fdtrc(df_method, df_error, f))
 
 
 def paired_p_values(differences: Floats) -> Floats:
@@ -38,6 +37,14 @@ def paired_p_values(differences: Floats) -> Floats:
     return p_values
 
 
+def adjusted_p_values(p_values: Floats) -> Floats:
+    """Benjamini and Hochberg's. scipy.stats takes longer to import than most studies to test."""
+    order, n = np.argsort(p_values), len(p_values)
+    scaled, adjusted = p_values[order] * (n / np.arange(1, n + 1)), np.empty(n)
+    adjusted[order] = np.minimum.accumulate(scaled[::-1])[::-1]
+    return adjusted
+
+
 def rank_columns(scores: Floats) -> Ints:
     """Each column's rank group, from 1, where a higher score is better."""
     if anova(scores)[1] > ALPHA:
@@ -48,16 +55,17 @@ def rank_columns(scores: Floats) -> Ints:
         ranks[remaining] = ranks[remaining[0]] + 1
         best, others = remaining[:1], remaining[1:]
         p_values = paired_p_values(scores[:, others] - scores[:, best])
-        remaining = others[stats.false_discovery_control(p_values) <= ALPHA]
+        remaining = others[adjusted_p_values(p_values) <= ALPHA]
     return ranks
 
 
-def _panels(scores: pd.DataFrame) -> Iterator[tuple[str, str, pd.DataFrame]]:
-    """A reviews × setups table for each group and metric, the setups in their given order."""
+def _panels(scores: pd.DataFrame) -> tuple[Any, dict[tuple[str, str], Floats]]:
+    """The setups in their given order, and a reviews × setups table for each group and metric."""
     wide = scores.pivot(index=["group", "metric", "review"], columns="setup", values="value")
     wide = wide[scores["setup"].unique()]
-    for group, metric in scores[["group", "metric"]].drop_duplicates().to_numpy():
-        yield group, metric, wide.loc[group, metric]
+    values, rows = wide.to_numpy(), wide.groupby(["group", "metric"]).indices
+    keys = map(tuple, scores[["group", "metric"]].drop_duplicates().to_numpy())
+    return wide.columns.to_numpy(), {key: np.asfortranarray(values[rows[key]]) for key in keys}
 
 
 def rank_groups(scores: pd.DataFrame) -> pd.DataFrame:
@@ -65,10 +73,9 @@ def rank_groups(scores: pd.DataFrame) -> pd.DataFrame:
 
     A setup with a blank in any review is not ranked, nor is anything in a group of one review.
     """
-    method_of = dict(scores[["setup", "method"]].to_numpy().tolist())
-    rows = []
-    for group, metric, panel in _panels(scores):
-        values = panel.to_numpy()
+    method_of = dict(scores[["setup", "method"]].drop_duplicates().to_numpy().tolist())
+    rows, (setups, panels) = [], _panels(scores)
+    for (group, metric), values in panels.items():
         better = defined(metric).better
         merit = values if better == "higher" else -values
         whole = ~np.isnan(values).any(axis=0)
@@ -76,8 +83,9 @@ def rank_groups(scores: pd.DataFrame) -> pd.DataFrame:
         if better and len(values) > 1 and whole.sum() > 1:
             f, p = anova(merit[:, whole])
             ranks[whole] = rank_columns(merit[:, whole])
+        means = values.mean(axis=0)
         for i in np.argsort(-merit.mean(axis=0), kind="stable"):
-            setup, mean = panel.columns[i], values[:, i].mean()
+            setup, mean = setups[i], means[i]
             rows.append((metric, group, method_of[setup], setup, mean, ranks[i], len(values), f, p))
     columns = "metric group method setup mean rank_group n_reviews anova_f anova_p"
     return pd.DataFrame(rows, columns=columns.split()).astype({"rank_group": "Int64"})
@@ -85,16 +93,17 @@ def rank_groups(scores: pd.DataFrame) -> pd.DataFrame:
 
 def paired_tests(scores: pd.DataFrame) -> pd.DataFrame:
     """Each setup against the first, for each prevalence group and metric."""
-    panels = {(group, metric): panel for group, metric, panel in _panels(scores)}
-    tables = []
+    tables, (setups, panels) = [], _panels(scores)
     for (group, metric), panel in panels.items():
-        columns = {"metric": metric, "group": group, "setup": panel.columns[1:]}
-        columns |= {"baseline": panel.columns[0], **_against_first(panel.to_numpy())}
+        columns = {"metric": metric, "group": group, "setup": setups[1:]}
+        columns |= {"baseline": setups[0], **_against_first(panel)}
         if (group, "n_missed") in panels:
-            missed = panels[group, "n_missed"].to_numpy().mean(axis=0)
+            missed = panels[group, "n_missed"].mean(axis=0)
             columns |= {"n_missed": missed[1:], "baseline_n_missed": missed[0]}
-        tables.append(pd.DataFrame(columns))
-    return pd.concat(tables, ignore_index=True)
+        tables.append({k: np.broadcast_to(one, len(setups) - 1) for k, one in columns.items()})
+    blank = np.full(len(setups) - 1, np.nan)
+    names = max(tables, key=len)
+    return pd.DataFrame({k: np.concatenate([one.get(k, blank) for one in tables]) for k in names})
 
 
 def _against_first(values: Floats) -> dict[str, Any]:
@@ -109,7 +118,7 @@ def _against_first(values: Floats) -> dict[str, Any]:
     has_ratio = ~np.isnan(ratio[0])
     p_values = np.where(has_ratio, ratio_p, difference_p)
     adjusted, tested = p_values.copy(), ~np.isnan(p_values)
-    adjusted[tested] = stats.false_discovery_control(p_values[tested])
+    adjusted[tested] = adjusted_p_values(p_values[tested])
     return {
         "n_reviews": len(values),
         "mean": others.mean(axis=0),

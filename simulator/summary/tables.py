@@ -6,8 +6,14 @@ from typing import NamedTuple
 
 import pandas as pd
 
-from screensim.simulator.summary import scores
-from screensim.simulator.summary.averaging import plain, shared_seeds, with_overall
+from screensim.simulator.summary import scores, significance
+from screensim.simulator.summary.averaging import (
+    among,
+    plain,
+    rows_where,
+    shared_seeds,
+    with_overall,
+)
 from screensim.simulator.summary.curves import group_curves, review_curves
 from screensim.simulator.summary.forecast import summarise_forecasts
 from screensim.simulator.summary.holes import find_holes
@@ -65,15 +71,16 @@ class _Compared(NamedTuple):
     paired: bool  # If not, no review has a seed under every setup, and each keeps its own.
 
     def rows(self, table: pd.DataFrame) -> pd.DataFrame:
-        return table[table["review"].isin(self.reviews)]
+        return rows_where(table, among(table["review"], self.reviews))
 
 
 def _choose_rows(table: pd.DataFrame, copies: Collection[str]) -> tuple[pd.DataFrame, _Compared]:
     """The shared seeds of the reviews that can be compared, and all rows of the others."""
-    counted = table[~table["review"].isin(list(copies))]
+    counted = rows_where(table, ~among(table["review"], copies))
     shared = shared_seeds(counted, table["setup"].nunique())
-    rows = table[table.index.isin(shared.index) | ~table["review"].isin(shared["review"])]
-    reviews = set((shared if len(shared) else counted if len(counted) else table)["review"])
+    rows = table[table.index.isin(shared.index) | ~among(table["review"], shared["review"])]
+    chosen = shared if len(shared) else counted if len(counted) else table
+    reviews = set(chosen["review"].unique())
     return rows.reset_index(drop=True), _Compared(reviews, paired=bool(len(shared)))
 
 
@@ -86,12 +93,10 @@ def _by_setup(table: pd.DataFrame) -> pd.DataFrame:
 def _compare(by_review: pd.DataFrame, compared: _Compared) -> dict[str, pd.DataFrame]:
     shared = with_overall(compared.rows(by_review))
     tables = {
-        "review_scores": by_review.assign(compared=by_review["review"].isin(shared["review"])),
+        "review_scores": by_review.assign(compared=among(by_review["review"], shared["review"])),
         "method_summary": scores.method_summary(shared),
     }
     if shared["setup"].nunique() > 1:
-        from screensim.simulator.summary import significance  # scipy.stats is slow to import.
-
         tested = shared if compared.paired else shared.assign(value=float("nan"))
         tables["rank_groups"] = significance.rank_groups(tested)
         tables["paired_tests"] = significance.paired_tests(tested)

@@ -62,17 +62,19 @@ def run_job(plan: Plan, index: int, job: Job, store: Store, threads: Threads) ->
 
 def unfinished_jobs(plan: Plan, store: Store) -> list[tuple[int, Job]]:
     """With their numbers. The others get their last outcome again, and their files go unread."""
-    outcomes = [one for one in outcomes_in(store.read(PLANS, kind="outcome")) if "receipt" in one]
+    outcomes = [one for one in outcomes_in(store.read(PLANS)) if "receipt" in one]
     by_request = {one["receipt"].partition(" ")[0]: one for one in outcomes}
-    left = []
+    left, repeated = [], []
     for index, job in enumerate(plan.jobs):
         old = by_request.get(asked := request(plan, job, store)) if by_request else None
         if old and old["review"] and old["receipt"] == receipt(asked, store, old["review"]["id"]):
             outcome = _outcome(plan, index, job, old["review"], old["problems"])
             outcome.header["receipt"] = old["receipt"]
-            store.add(outcome)
+            repeated.append(outcome.header)
         else:
             left.append((index, job))
+    if repeated:
+        store.add(Part("outcomes", PLANS, plan.id, repeated))
     return left
 
 

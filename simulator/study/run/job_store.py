@@ -44,13 +44,15 @@ class JobStore:
         # A study in memory that has only this review will meet no copy of it.
         alone = plan.strict and not isinstance(store, FolderStore)
         self._has_marks = alone or bool(store.read(self.record["id"], kind="review"))
+        self._setup_ids = tuple(setup.id for setup in job.setups)
+        self.refresh()
 
     def refresh(self) -> None:
-        self._stored.clear()
+        self._stored = {key: [] for key in self._setup_ids}
+        for part in self.store.read(self.record["id"], self._setup_ids):
+            self._stored[part.owner].append(part)
 
     def stored(self, setup: Setup, kind: str | None = None) -> list[Part[ResultHeader]]:
-        if setup.id not in self._stored:
-            self._stored[setup.id] = self.store.read(self.record["id"], setup.id)
         return [part for part in self._stored[setup.id] if kind in (None, part.kind)]
 
     def check_review(self, earlier: Sequence[ReviewRecord]) -> None:
@@ -108,7 +110,7 @@ class JobStore:
         )
         part = Part(kind, self.record["id"], setup.id, header, table)
         self.store.add(part)
-        self._stored.setdefault(setup.id, []).append(part)
+        self._stored[setup.id].append(part)
 
     @contextmanager
     def attempt(self, *setups: Setup) -> Iterator[None]:

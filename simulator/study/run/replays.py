@@ -15,7 +15,7 @@ from screensim.simulator.replay.metrics import run_metrics
 from screensim.simulator.replay.rules import start_rule, start_switch
 from screensim.simulator.replay.run import Replay, replay
 from screensim.simulator.replay.start import check_review, replay_seeds
-from screensim.simulator.replay.stragglers import straggler_table
+from screensim.simulator.replay.stragglers import Oddities, straggler_table
 from screensim.simulator.review import Review
 from screensim.simulator.stopping.provenance import provenance_of
 from screensim.simulator.stopping.score import score_rules, stored_progress
@@ -25,7 +25,6 @@ from screensim.simulator.study.run.features import kept_views, lacks_digest, vie
 from screensim.simulator.study.run.job_store import JobStore
 from screensim.simulator.study.run.threads import Threads
 from screensim.simulator.study.store.parts import stored_row
-from screensim.strategies.space import FeatureViews
 
 Row = dict[str, Any]
 _BRIEF = 1000  # Records. Ctrl-C can wait for such a replay, so it needs no thread of its own.
@@ -98,10 +97,10 @@ def _work_on_features(plan: Plan, store: JobStore, setups: list[Setup], threads:
     store.save()
     if plan.stragglers:
         store.refresh()  # Other jobs may have added seeds.
-        views = own_views(views, review)
+        oddities = Oddities(review, own_views(views, review))
         for setup in setups:
             with store.attempt(setup):
-                _find_stragglers(store, review, views, setup)
+                _find_stragglers(store, oddities, setup)
 
 
 def _share(review: Review, setup: Setup) -> float:
@@ -207,11 +206,12 @@ def _lacks_stragglers(store: JobStore, setup: Setup) -> bool:
     return bool(seeds) and seeds not in done
 
 
-def _find_stragglers(store: JobStore, review: Review, views: FeatureViews, setup: Setup) -> None:
+def _find_stragglers(store: JobStore, oddities: Oddities, setup: Setup) -> None:
     if _lacks_stragglers(store, setup):
+        review = oddities.review
         stored = dict(sorted(_stored_replays(store, setup).items()))
         rows = [table["replay.order"][index].values.to_numpy() for table, index in stored.values()]
         orders = [_records(review, one) for one in rows]
-        frame = straggler_table(review, views, orders)
-        table = pa.Table.from_pandas(frame, preserve_index=False)
+        frame = straggler_table(review, oddities.views, orders, oddities)
+        table = pa.table({name: one.array for name, one in frame.items()} if len(frame) else {})
         store.save_table("stragglers", setup, table, seeds=list(stored))

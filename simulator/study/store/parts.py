@@ -143,7 +143,14 @@ def plans_in(parts: Iterable[Part]) -> list[PlanHeader]:
 
 
 def outcomes_in(parts: Iterable[Part]) -> list[OutcomeHeader]:
-    return _oldest_first(parts, "outcome")
+    parts = list(parts)
+    repeated = [
+        Part("outcome", PLANS, part.owner, header)
+        for part in parts
+        if part.kind == "outcomes"
+        for header in part.header
+    ]
+    return _oldest_first(parts + repeated, "outcome")
 
 
 def trials_in(parts: Iterable[Part]) -> list[TrialHeader]:

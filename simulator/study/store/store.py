@@ -23,6 +23,7 @@ from screensim.simulator.study.store.parts import PLANS, Part, PlanHeader, Revie
 FORMAT = 2
 # Any other file is a user's.
 PART_FILE = re.compile(r"([a-z]+)(?:-([0-9a-f]*))?-([0-9a-f]{20})\.(?:arrows\.zst|parquet)")
+type Owners = str | tuple[str, ...]
 
 
 class StoreError(ScreensimError):
@@ -39,7 +40,7 @@ class Store:
     def add(self, part: Part) -> None:
         self.parts.append(part)
 
-    def read(self, folder: str = "", owner: str = "", kind: str = "") -> list[Part]:
+    def read(self, folder: str = "", owner: Owners = "", kind: str = "") -> list[Part]:
         """The parts that match what is given. Of `owner`, the end is enough."""
         return [
             part
@@ -100,8 +101,9 @@ class FolderStore(Store):
                 f"Cannot write to {self.folder.parent}: {error.strerror}. What was finished is "
                 "kept, and the same command with the same out goes on from there."
             ) from error
+        self._known[part.folder, name] = part
 
-    def read(self, folder: str = "", owner: str = "", kind: str = "") -> list[Part]:
+    def read(self, folder: str = "", owner: Owners = "", kind: str = "") -> list[Part]:
         return [part for file in self._files(folder, owner, kind) if (part := self._read(*file))]
 
     def plans(self) -> list[PlanHeader]:
@@ -114,13 +116,12 @@ class FolderStore(Store):
     def sound_files(self, folder: str) -> list[str]:
         return [name for _, name in self._files(folder) if self._read(folder, name)]
 
-    def _files(self, folder: str = "", owner: str = "", kind: str = "") -> list[tuple[str, str]]:
+    def _files(self, folder: str = "", owner: Owners = "", kind: str = "") -> list[tuple[str, str]]:
         return [
             (inner, name)
             for inner in ([folder] if folder else _names(self.folder))
             for name in _names(f"{self.folder}/{inner}")
             if name.startswith(kind)
-            and owner in name
             and (found := PART_FILE.fullmatch(name))
             and kind in ("", found[1])
             and (found[2] or "").endswith(owner)

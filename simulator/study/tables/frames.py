@@ -10,6 +10,7 @@ import pyarrow as pa
 from pandas.api.internals import create_dataframe_from_blocks
 
 _TEXT = pd.Series([""]).dtype
+_TEXTS = (pa.string(), pa.large_string())
 _MOST_STACKED = 100_000  # Rows. Longer columns are not copied into one block.
 _arrays: dict[str, Any] = {}
 
@@ -30,7 +31,7 @@ def as_array(values: Sequence[Any], categories: bool = False) -> Any:
 
 def columns_of(table: pa.Table) -> dict[str, Any]:
     return {
-        name: pd.array(column, _TEXT) if pa.types.is_string(column.type) else column.to_numpy()
+        name: pd.array(column, _TEXT) if column.type in _TEXTS else column.to_numpy()
         for name, column in zip(table.column_names, table.columns, strict=True)
     }
 

@@ -146,21 +146,22 @@ class Results:
                 titles[review["review"], setup["setup"]] = part.table
         orders, relevant = (self.orders[name].to_numpy() for name in ("order", "labels"))
         n_starts, sizes = (table[name].to_numpy() for name in ("replay.n_start", "n_records"))
-        firsts, blocks = [], []
+        firsts, blocks, texts = [], [], []
         for job, rows in self.orders.groupby(["review", "setup"], sort=False).indices.items():
             if job in titles:
-                block = {name: titles[job][name].to_numpy() for name in ("record", "title")}
+                block = {"record": titles[job]["record"].to_numpy()}
+                texts += titles[job]["title"].chunks
             else:  # Format 1 kept no titles.
                 shown = np.unique(np.concatenate([orders[i][relevant[i] == 1] for i in rows]))
-                block = {"record": shown, "title": np.full(len(shown), "", object)}
+                block = {"record": shown}
+                texts.append(pa.array([""] * len(shown), pa.string()))
             block |= discovery_times(block["record"], orders[rows], n_starts[rows], sizes[rows[0]])
             blocks.append(block)
             firsts += [rows[0]] * len(block["record"])
         places = np.argsort(firsts, kind="stable")
-        return pd.DataFrame(
-            self._keys(parts, owners[np.sort(firsts)])
-            | {name: np.concatenate([one[name] for one in blocks])[places] for name in blocks[0]}
-        )
+        times = {name: np.concatenate([one[name] for one in blocks])[places] for name in blocks[0]}
+        named = pa.table({"record": times["record"], "title": pa.chunked_array(texts).take(places)})
+        return frame(self._keys(parts, owners[np.sort(firsts)]) | columns_of(named) | times)
 
     @cached_property
     def stragglers(self) -> pd.DataFrame:

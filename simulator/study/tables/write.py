@@ -9,6 +9,7 @@ from screensim.plots.saving import FigureSaver
 from screensim.simulator.spreadsheet import write_csv
 from screensim.simulator.study.store.outputs import Outputs
 from screensim.simulator.study.store.store import FolderStore
+from screensim.simulator.study.tables.csv_file import write_table
 from screensim.simulator.study.tables.results import Results, read_results
 
 _LARGE = ("curves", "forecasts", "orders", "review_curves")  # Written as Parquet.
@@ -55,7 +56,7 @@ def _write_tables(tables: dict[str, pd.DataFrame], folder: Path) -> None:
         if len(table) and name in _LARGE:
             table.to_parquet(folder / f"{name}.parquet", index=False)
         elif len(table):
-            write_csv(table, folder / f"{name}.csv")
+            write_table(table, folder / f"{name}.csv")
 
 
 def _write_report(results: Results, out: Path, folder: Path, saver: FigureSaver) -> None:
