@@ -64,7 +64,7 @@ def show(results: Results, out: Path, paths: list[Path]) -> None:
 
 
 def _show_best(objective: str, results: Results) -> None:
-    scores = results.tables.get("method_summary")
+    scores = results.light_tables.get("method_summary")
     if scores is None:
         return
     means = scores.query("group == 'all' and metric == @objective").set_index("setup")["mean"]

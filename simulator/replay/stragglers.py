@@ -38,8 +38,8 @@ def straggler_table(
     if not whole or len(relevant) < 2:
         return _NONE.copy(deep=False)
     positions = np.array([_positions(order, len(review))[relevant] for order in whole])
-    ranks = positions.argsort(axis=1).argsort(axis=1)
-    waits = np.diff(np.sort(positions, axis=1), prepend=0)
+    ranks = positions.argsort(axis=1).argsort(axis=1).astype(np.int32)
+    waits = np.diff(np.sort(positions, axis=1), prepend=np.int32(0))
     in_tail = np.arange(len(relevant)) >= len(relevant) - np.ceil(_TAIL * len(relevant))
     late = np.logical_or.accumulate(in_tail & (waits >= _GAP * len(review)), axis=1)
     late_share = np.take_along_axis(late, ranks, axis=1).mean(axis=0)
@@ -62,8 +62,8 @@ def straggler_table(
     return pd.DataFrame(table)
 
 
-def _positions(order: Ints32, n_records: int) -> Floats:
-    positions = np.zeros(n_records)
+def _positions(order: Ints32, n_records: int) -> Ints32:
+    positions = np.zeros(n_records, np.int32)
     positions[order] = np.arange(1, len(order) + 1)
     return positions
 

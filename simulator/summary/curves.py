@@ -1,5 +1,7 @@
 """Curves on one grid of shares screened, averaged over seeds and then over reviews."""
 
+from collections.abc import Iterable
+
 import numpy as np
 import pandas as pd
 
@@ -13,20 +15,34 @@ CURVES = list(metrics.CURVES)  # The two recalls come first.
 BAND = ["recall_min", "recall_max"]
 
 
-def review_curves(curves: pd.DataFrame, runs: pd.DataFrame) -> pd.DataFrame:
+class _Tally:
+    """Of the curves of one review and setup."""
+
+    def __init__(self, counts: Ints) -> None:
+        self.counts, self.n, self.sums = counts, 0, np.zeros((len(counts), len(CURVES)))
+        self.low, self.high = np.full(len(counts), np.inf), np.full(len(counts), -np.inf)
+
+    def add(self, sampled: Floats) -> None:
+        self.low = np.minimum(self.low, sampled[:, :, 0].min(axis=0))
+        self.high = np.maximum(self.high, sampled[:, :, 0].max(axis=0))
+        sampled[0] += self.sums  # So the sum is the same wherever the pieces are cut.
+        self.sums, self.n = sampled.sum(axis=0), self.n + len(sampled)
+
+
+def review_curves(pieces: Iterable[pd.DataFrame], runs: pd.DataFrame) -> pd.DataFrame:
     """Each review's mean over seeds, with the recall of its lowest and highest seed."""
-    rows_of = curves.groupby(["review", "setup"], observed=True, sort=False).indices
-    seeds, screened = curves["seed"].to_numpy(), curves["n_screened"].to_numpy()
-    columns = [one.to_numpy() for _, one in curves.reindex(columns=CURVES).items()]
-    jobs = runs.drop_duplicates(["review", "setup"])
-    steps = np.arange(STEPS + 1)
-    blocks = []
-    for review, setup, n_records in jobs[["review", "setup", "n_records"]].to_numpy():
-        rows = rows_of[review, setup]
-        values = np.column_stack([column[rows] for column in columns])
-        sampled = _sample(seeds[rows], screened[rows], values, grid(int(n_records)))
-        recall = sampled[:, :, 0]
-        blocks.append(np.column_stack([sampled.mean(axis=0), recall.min(0), recall.max(0)]))
+    jobs, steps = runs.drop_duplicates(["review", "setup"]), np.arange(STEPS + 1)
+    tallies = {
+        (review, setup): _Tally(grid(n_records))
+        for review, setup, n_records in jobs[["review", "setup", "n_records"]].to_numpy()
+    }
+    for curves in pieces:
+        seeds, screened = curves["seed"].to_numpy(), curves["n_screened"].to_numpy()
+        values = curves.reindex(columns=CURVES).to_numpy(float)
+        for job, rows in curves.groupby(["review", "setup"], sort=False).indices.items():
+            tally = tallies[job]
+            tally.add(_sample(seeds[rows], screened[rows], values[rows], tally.counts))
+    blocks = [np.column_stack([one.sums / one.n, one.low, one.high]) for one in tallies.values()]
     table = jobs[["review", "group", "method", "setup"]].iloc[
         np.repeat(np.arange(len(jobs)), len(steps))
     ]

@@ -19,19 +19,22 @@ def discovery_times(
 
     The mean is blank if one of those never showed it, as the other replays are the easy ones.
     """
-    times = np.full((len(orders), len(records)), np.inf)
-    for own, order, n_start in zip(times, orders, n_starts, strict=True):
-        (places,) = np.isin(order, records, kind="table").nonzero()
-        own[records.searchsorted(order[places])] = places + 1 - n_start
-    counted = times > 0
-    shares = times / (n_records - np.array(n_starts))[:, None]
+    is_wanted = np.zeros(np.max([records.max(initial=0), *map(np.max, orders)]) + 1, np.bool_)
+    is_wanted[records] = True
+    total, shares, n_counted, n_never = np.zeros((4, len(records)))
+    low, high = np.full(len(records), np.inf), np.full(len(records), -np.inf)
+    for order, n_start in zip(orders, n_starts, strict=True):
+        (places,), times = is_wanted[order].nonzero(), np.full(len(records), np.inf)
+        times[records.searchsorted(order[places])] = places + 1 - n_start
+        counted = times > 0
+        np.add(total, times, total, where=counted)
+        np.add(shares, times / (n_records - n_start), shares, where=counted)
+        np.minimum(low, times, out=low, where=counted)
+        np.maximum(high, times, out=high, where=counted)
+        n_counted += counted
+        n_never += np.isinf(times)
     with np.errstate(invalid="ignore"):
-        values = [
-            times.sum(axis=0, where=counted) / counted.sum(axis=0),
-            times.min(axis=0, where=counted, initial=np.inf),
-            times.max(axis=0, where=counted, initial=-np.inf),
-            shares.sum(axis=0, where=counted) / counted.sum(axis=0),
-        ]
-    values = [np.where(np.isfinite(one), one, np.nan) for one in values]
-    counts = [counted.sum(axis=0), np.isinf(times).sum(axis=0)]
+        values = np.array([total / n_counted, low, high, shares / n_counted])
+    values[~np.isfinite(values)] = np.nan
+    counts = [n_counted.astype(np.int64), n_never.astype(np.int64)]
     return dict(zip(COLUMNS, [*values, *counts], strict=True))

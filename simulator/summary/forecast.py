@@ -46,16 +46,25 @@ def _is_whole(config: Mapping[str, Any]) -> bool:
 
 def summarise_forecasts(forecasts: pd.DataFrame) -> pd.DataFrame:
     """One row for each prevalence group (and all) and setup, from 20% to 80% screened."""
-    points = plain(forecasts[forecasts["share_screened"].between(*JUDGED)])
-    shares = {name: points[name] / points["n_relevant"] for name in ("left", "expected", "upper")}
-    points = with_overall(points.assign(**shares, excess=shares["upper"] - shares["left"]))
-    keys = ["group", "method", "setup"]
-    reviews = points.groupby([*keys, "review"], sort=False)[["held", "left", "expected"]].mean()
-    table = reviews.groupby(keys, sort=False).agg(
-        bound_held=("held", "mean"),
-        share_left=("left", "mean"),
-        share_expected=("expected", "mean"),
-        n_reviews=("held", "size"),
+    keys, judged = ["group", "method", "setup"], forecasts["share_screened"].between(*JUDGED)
+    # Numbers stand for the names, as there may be millions of rows.
+    jobs = forecasts.groupby([*keys, "review"], sort=False).ngroup()[judged]
+    points = pd.DataFrame({"held": forecasts["held"][judged]})
+    for name in ("left", "expected", "upper"):
+        points[name] = (forecasts[name] / forecasts["n_relevant"])[judged]
+    excess = (points.pop("upper") - points["left"]).to_numpy()
+    names = plain(forecasts.loc[jobs.drop_duplicates().index, [*keys, "review"]])
+    reviews = points.groupby(jobs, sort=False).mean().set_axis(names.index).join(names)
+    reviews["rows"] = list(jobs.groupby(jobs, sort=False).indices.values())
+    table = (
+        with_overall(reviews)
+        .groupby(keys, sort=False)
+        .agg(
+            bound_held=("held", "mean"),
+            median_excess=("rows", lambda rows: np.median(excess[np.concatenate(list(rows))])),
+            share_left=("left", "mean"),
+            share_expected=("expected", "mean"),
+            n_reviews=("held", "size"),
+        )
     )
-    table.insert(1, "median_excess", points.groupby(keys)["excess"].median())
     return table.reset_index()

@@ -17,7 +17,8 @@ def replay_scores(runs: pd.DataFrame) -> pd.DataFrame:
 
 def stopping_scores(stops: pd.DataFrame) -> pd.DataFrame:
     """The cost of each rule that a reviewer could use, as the metric `cost: RULE at TARGET`."""
-    usable = stops[~stops["hindsight"].astype(bool)]
+    columns = [*KEYS, "rule", "target", "in_sample", "cost"]
+    usable = stops.loc[~stops["hindsight"].astype(bool), columns]
     targets = usable["target"].map("{:g}".format).astype(str)
     rules = usable["rule"].astype(str)
     in_sample = among(rules, rules[usable["in_sample"].astype(bool)])

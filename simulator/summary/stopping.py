@@ -40,22 +40,24 @@ def with_unscored_replays(stops: pd.DataFrame, runs: pd.DataFrame) -> pd.DataFra
 
 def summarise_stops(stops: pd.DataFrame) -> pd.DataFrame:
     """One row for each prevalence group (and all), setup, rule and target."""
-    replays = with_overall(plain(stops.assign(n_decisions=stops["cost"] * stops["n_records"])))
+    replays = plain(stops.assign(n_decisions=stops["cost"] * stops["n_records"]))
     averaged = [name for name in AVERAGED if name in replays]
     keys = ["group", *RULE_KEYS]
-    reviews = strict_mean(replays, [*keys, "review"], averaged).reset_index()
+    reviews = with_overall(strict_mean(replays, [*keys, "review"], averaged).reset_index())
     table = strict_mean(reviews, keys, averaged)
     for name, margin in margins(reviews, keys, ["recall", "cost"]).items():
         table = table.assign(**interval(table[name], margin, pd.Index([name]), n_screeners(table)))
 
     blank = replays["cost"].isna()
-    replays = replays.assign(
+    replays = replays[[*keys, "review", "recall", "hindsight"]].assign(
         blank=blank,
         note=replays["note"].where(blank),
         calibrated_on=replays["review"].where(replays["in_sample"].astype(bool)),
     )
     table = table.join(
-        replays.groupby(keys, sort=False, dropna=False).agg(
+        with_overall(replays)
+        .groupby(keys, sort=False, dropna=False)
+        .agg(
             worst_recall=("recall", "min"),
             n_reviews=("review", "nunique"),
             n_replays=("review", "size"),

@@ -1,7 +1,7 @@
 """From a study's result tables to every table that is derived from them."""
 
 from collections import defaultdict
-from collections.abc import Collection, Mapping
+from collections.abc import Collection, Iterable, Mapping
 from typing import NamedTuple
 
 import pandas as pd
@@ -20,10 +20,13 @@ from screensim.simulator.summary.holes import find_holes
 from screensim.simulator.summary.stopping import summarise_stops, with_unscored_replays
 
 
-def summarise(tables: Mapping[str, pd.DataFrame]) -> dict[str, pd.DataFrame]:
+def summarise(
+    tables: Mapping[str, pd.DataFrame], curves: Iterable[pd.DataFrame] | None = None
+) -> dict[str, pd.DataFrame]:
     """The derived tables that `tables` allow. The first setup to appear is the baseline.
 
     `folds`, if given, has the rows that `crossval` was made from, one for each seed.
+    `curves` may stand for the table of that name, in pieces that each hold whole replays.
     """
     given = {name: table for name, table in tables.items() if len(table)}
     reviews = given["reviews"].to_dict("records") if "reviews" in given else []
@@ -34,14 +37,15 @@ def summarise(tables: Mapping[str, pd.DataFrame]) -> dict[str, pd.DataFrame]:
         runs, compared = _choose_rows(results[-1], copies)
         derived["compared_replays"] = compared.rows(runs)[["review", "setup", "seed"]]
         replay_scores = [scores.replay_scores(runs)]
-        if "curves" in given:
-            curves = given["curves"]
+        if curves := curves or [given[name] for name in given.keys() & {"curves"}]:
             if len(runs) < len(results[-1]):
-                curves = plain(curves).merge(runs[["review", "setup", "seed"]])
+                curves = (plain(one).merge(runs[["review", "setup", "seed"]]) for one in curves)
             derived["review_curves"] = review_curves(curves, runs)
             derived["group_curves"] = group_curves(compared.rows(derived["review_curves"]))
         if "forecasts" in given:
-            forecasts = plain(given["forecasts"]).merge(runs[["review", "setup", "seed"]])
+            forecasts = plain(given["forecasts"])
+            if len(runs) < len(results[-1]):
+                forecasts = forecasts.merge(runs[["review", "setup", "seed"]])
             derived["forecast_summary"] = summarise_forecasts(compared.rows(forecasts))
         if "stops" in given:
             stops = with_unscored_replays(plain(given["stops"]), runs)

@@ -5,8 +5,9 @@ from pathlib import Path
 import pandas as pd
 import pytest
 
-from screensim import ScreensimError, load_results
+from screensim import ScreensimError, load_results, simulate
 from screensim.simulator.study.plan import setups
+from screensim.simulator.study.plan.plan import Job
 from screensim.simulator.study.run import features
 from screensim.simulator.study.store import store
 
@@ -174,3 +175,33 @@ def test_a_missing_corpus_file_says_what_to_do(workspace):
     workspace.simulate()
     Path("reviews/c.csv").unlink()
     assert "features.corpus" in workspace.simulate("method=m25", status=1)
+
+
+def test_tables_made_in_pieces_are_those_made_at_once(workspace, monkeypatch):
+    keys = {"method": "elas_u4", "batch": [1, 3], "repeats": 25, "report": False}
+    whole = simulate("reviews", **keys).tables
+    for module in ("results", "write"):
+        monkeypatch.setattr(f"screensim.simulator.study.tables.{module}.REPLAYS_AT_ONCE", 7)
+    for seed, repeats in ((11, 14), (0, 25)):  # So the store has them out of turn.
+        stored = simulate("reviews", **keys | {"seed": seed, "repeats": repeats}, out="out")
+    assert any(part.packed for part in stored.parts)
+    for name in ("curves", "review_curves"):
+        for table in (stored.tables[name], pd.read_parquet(f"out/{name}.parquet")):
+            pd.testing.assert_frame_equal(table, whole[name], check_exact=True)
+    pd.testing.assert_frame_equal(pd.read_parquet("out/orders.parquet"), stored.orders)
+    keys["rules"] = ["knee", "batch_precision"]
+    rescored = simulate("reviews", **keys, out="out").stops
+    fresh = simulate("reviews", **keys).stops
+    assert rescored[rescored["rule"].isin(fresh["rule"])].reset_index(drop=True).equals(fresh)
+
+
+def test_resuming_reads_only_the_reviews_with_work_to_do(workspace, monkeypatch):
+    workspace.simulate()
+    read, load = [], Job.load
+    monkeypatch.setattr(Job, "load", lambda job: read.append(job.name) or load(job))
+    for _ in range(2):
+        workspace.simulate()
+    assert read == []
+    workspace.write("reviews/b.csv", 70, seed=9)
+    assert "has changed" in workspace.simulate(status=1)
+    assert read == ["b"]

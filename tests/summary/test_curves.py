@@ -17,7 +17,7 @@ def curve(review, seed, screened, recall, model=0.5, setup="m"):
 def averaged(*replays, n_records=100):
     curves = pd.concat(replays, ignore_index=True)
     runs = curves.drop_duplicates(["review", "setup", "seed"]).assign(n_records=n_records)
-    return group_curves(review_curves(curves, runs)).set_index("share_screened")
+    return group_curves(review_curves([curves], runs)).set_index("share_screened")
 
 
 def test_a_review_with_many_seeds_counts_once():

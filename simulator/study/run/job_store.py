@@ -6,6 +6,7 @@ import traceback
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
+from operator import itemgetter
 from typing import Any
 
 import pyarrow as pa
@@ -92,6 +93,7 @@ class JobStore:
         for setup, kinds in unsaved.values():
             for kind, rows in kinds.items():
                 if rows:
+                    rows.sort(key=itemgetter("seed"))  # Threads finish out of turn.
                     self.save_table(kind, setup, as_table(rows))
         if not self._has_marks and any(self._stored.values()):
             self._has_marks, marks = True, record_marks(self.review)
@@ -109,8 +111,7 @@ class JobStore:
             seeds=list(seeds),
         )
         part = Part(kind, self.record["id"], setup.id, header, table)
-        self.store.add(part)
-        self._stored[setup.id].append(part)
+        self._stored[setup.id].append(self.store.add(part))
 
     @contextmanager
     def attempt(self, *setups: Setup) -> Iterator[None]:

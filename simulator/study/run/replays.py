@@ -3,7 +3,7 @@
 import math
 from collections.abc import Callable
 from dataclasses import replace
-from functools import partial
+from functools import lru_cache, partial
 from typing import Any
 
 import numpy as np
@@ -24,7 +24,7 @@ from screensim.simulator.study.plan.setups import Setup, by_features
 from screensim.simulator.study.run.features import kept_views, lacks_digest, views_for
 from screensim.simulator.study.run.job_store import JobStore
 from screensim.simulator.study.run.threads import Threads
-from screensim.simulator.study.store.parts import stored_row
+from screensim.simulator.study.store.parts import Part, stored_row
 
 Row = dict[str, Any]
 _BRIEF = 1000  # Records. Ctrl-C can wait for such a replay, so it needs no thread of its own.
@@ -177,9 +177,10 @@ def rescore(store: JobStore, setup: Setup) -> list[int]:
     }
     stored = _stored_replays(store, setup)
     missing = [seed for seed in setup.seeds if seed not in stored]
-    for seed, (table, index) in stored.items():
+    whole = lru_cache(1)(Part.whole)
+    for seed, (part, index) in stored.items():
         if rules := {key: rule for key, rule in setup.rules.items() if (seed, key) not in scored}:
-            row = stored_row(table, index)
+            row = stored_row(whole(part), index)
             if setup.protocol.watch_model and not row["replay.model_sums_width"]:
                 missing.append(seed)  # A rule reads the model, which this replay did not record.
             else:
@@ -188,11 +189,13 @@ def rescore(store: JobStore, setup: Setup) -> list[int]:
     return missing
 
 
-def _stored_replays(store: JobStore, setup: Setup) -> dict[int, tuple[pa.Table, int]]:
-    """Each seed's table and row. Of two, the one that recorded the model."""
-    tables = [part.table for part in store.stored(setup, "replays")]
-    tables.sort(key=lambda table: table["replay.model_sums_width"][0].as_py())
-    return {s: (table, row) for table in tables for row, s in enumerate(table["seed"].to_pylist())}
+def _stored_replays(store: JobStore, setup: Setup) -> dict[int, tuple[Part, int]]:
+    """Each seed's part and row. Of two, the one that recorded the model."""
+    parts = store.stored(setup, "replays")
+    parts.sort(key=lambda part: part.table["replay.model_sums_width"][0].as_py())
+    return {
+        s: (part, row) for part in parts for row, s in enumerate(part.table["seed"].to_pylist())
+    }
 
 
 def _records(review: Review, rows: Ints32) -> Ints32:
@@ -210,7 +213,7 @@ def _find_stragglers(store: JobStore, oddities: Oddities, setup: Setup) -> None:
     if _lacks_stragglers(store, setup):
         review = oddities.review
         stored = dict(sorted(_stored_replays(store, setup).items()))
-        rows = [table["replay.order"][index].values.to_numpy() for table, index in stored.values()]
+        rows = [part.table["replay.order"][row].values.to_numpy() for part, row in stored.values()]
         orders = [_records(review, one) for one in rows]
         frame = straggler_table(review, oddities.views, orders, oddities)
         table = pa.table({name: one.array for name, one in frame.items()} if len(frame) else {})

@@ -191,7 +191,8 @@ class _Check:
 def _rows(part: Part) -> Iterator[tuple[tuple[Any, ...], list[Any]]]:
     """Each row's keys, the last of which is its rule if any, and the values that are compared."""
     keys, columns = ("seed", "variant", "rule_id"), _COMPARED[part.kind]
-    present = [name for name in (*keys, *columns) if name in part.table.column_names]
-    for row in part.table.select(present).to_pylist():
+    table = part.whole()
+    present = [name for name in (*keys, *columns) if name in table.column_names]
+    for row in table.select(present).to_pylist():
         values = [repr(float(v) if isinstance(v, int) else v) for v in map(row.get, columns)]
         yield tuple(map(row.get, keys)), values

@@ -1,12 +1,15 @@
 """What a store holds. A part is a table and a header, which is plain data."""
 
 from collections.abc import Iterable
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from typing import Any, NamedTuple, NotRequired, TypedDict
 
+import numpy as np
 import pyarrow as pa
 
 PLANS = "plans"  # The folder of all that is not of one review.
+_BULK = ("curve.", "replay.pick_scores")
+_FEW_REPLAYS = 10
 RESULT_KINDS = ("replays", "stops", "stragglers", "folds", "features")
 
 
@@ -113,6 +116,36 @@ class Part[Header]:
     owner: str  # The setup's id, or the plan's.
     header: Header
     table: pa.Table = field(default_factory=lambda: pa.table({}))
+    packed: bytes | None = None  # Its file, if `table` leaves out the bulky columns.
+
+    def whole(self) -> pa.Table:
+        return self.table if self.packed is None else unpack(self.packed)
+
+    def lightened(self, packed: bytes) -> Part[Header]:
+        """Curves and scores are most of a replay's size, and far smaller while they are packed."""
+        if self.kind != "replays" or len(self.table) < _FEW_REPLAYS:
+            return self
+        # A copy, as the columns of a file share their memory.
+        table = without_bulk(self.table).take(np.arange(len(self.table)))
+        return replace(self, table=table, packed=packed)
+
+
+def pack(table: pa.Table) -> bytes:
+    buffer = pa.BufferOutputStream()
+    with (
+        pa.CompressedOutputStream(buffer, "zstd") as packed,
+        pa.ipc.new_stream(packed, table.schema) as stream,
+    ):
+        stream.write_table(table)
+    return buffer.getvalue().to_pybytes()
+
+
+def unpack(packed: bytes) -> pa.Table:
+    return pa.ipc.open_stream(pa.input_stream(pa.py_buffer(packed), "zstd")).read_all()
+
+
+def without_bulk(table: pa.Table) -> pa.Table:
+    return table.select([name for name in table.schema.names if not name.startswith(_BULK)])
 
 
 def result_parts(parts: Iterable[Part], *kinds: str) -> list[Part[ResultHeader]]:

@@ -18,7 +18,15 @@ import pyarrow.parquet as pq
 from screensim.errors import ScreensimError
 from screensim.simulator.files import atomic_path
 from screensim.simulator.study.store.migration import from_format_1
-from screensim.simulator.study.store.parts import PLANS, Part, PlanHeader, ReviewRecord, plans_in
+from screensim.simulator.study.store.parts import (
+    PLANS,
+    Part,
+    PlanHeader,
+    ReviewRecord,
+    pack,
+    plans_in,
+    unpack,
+)
 
 FORMAT = 2
 # Any other file is a user's.
@@ -37,8 +45,10 @@ class Store:
         self.parts = list(parts)
         self.damaged: list[Path] = []
 
-    def add(self, part: Part) -> None:
+    def add(self, part: Part) -> Part:
+        """Gives the part as it is kept."""
         self.parts.append(part)
+        return part
 
     def read(self, folder: str = "", owner: Owners = "", kind: str = "") -> list[Part]:
         """The parts that match what is given. Of `owner`, the end is enough."""
@@ -79,19 +89,15 @@ class FolderStore(Store):
         store._known = self._known
         return store
 
-    def add(self, part: Part) -> None:
+    def add(self, part: Part) -> Part:
         fields = {name: getattr(part, name) for name in ("kind", "folder", "owner", "header")}
         metadata = {"screensim": json.dumps({"format": FORMAT} | fields)}
-        buffer, table = pa.BufferOutputStream(), part.table.replace_schema_metadata(metadata)
+        table = part.table.replace_schema_metadata(metadata)
         if part.kind == "plan":  # Where earlier releases look, so that they ask to be upgraded.
-            pq.write_table(table, buffer)
+            pq.write_table(table, buffer := pa.BufferOutputStream())
+            data, ending = buffer.getvalue().to_pybytes(), "parquet"
         else:  # For one row of fifty columns, Parquet takes twenty times as long.
-            with (
-                pa.CompressedOutputStream(buffer, "zstd") as packed,
-                pa.ipc.new_stream(packed, table.schema) as stream,
-            ):
-                stream.write_table(table)
-        data, ending = buffer.getvalue(), "parquet" if part.kind == "plan" else "arrows.zst"
+            data, ending = pack(table), "arrows.zst"
         name = f"{part.kind}-{part.owner}-{_checksum(data)}.{ending}"
         try:
             with atomic_path(self.folder / part.folder / name) as scratch:
@@ -101,7 +107,7 @@ class FolderStore(Store):
                 f"Cannot write to {self.folder.parent}: {error.strerror}. What was finished is "
                 "kept, and the same command with the same out goes on from there."
             ) from error
-        self._known[part.folder, name] = part
+        return self._known.setdefault((part.folder, name), part.lightened(data))
 
     def read(self, folder: str = "", owner: Owners = "", kind: str = "") -> list[Part]:
         return [part for file in self._files(folder, owner, kind) if (part := self._read(*file))]
@@ -140,21 +146,21 @@ class FolderStore(Store):
                 return None
         except FileNotFoundError:  # Another command has just set it aside.
             return None
-        if name.endswith("parquet"):
+        if is_parquet := name.endswith("parquet"):
             table = pq.ParquetFile(pa.BufferReader(data)).read(use_threads=False)
         else:
-            table = pa.ipc.open_stream(pa.input_stream(pa.py_buffer(data), "zstd")).read_all()
+            table = unpack(data)
         fields = json.loads(table.schema.metadata[b"screensim"])
         if (version := fields.pop("format")) > FORMAT:
             raise StoreError(
                 f"{self.folder.parent} has results in format {version}, and this "
                 f"screensim reads up to format {FORMAT}. Upgrade screensim."
             )
-        self._known[folder, name] = part = (
-            from_format_1(fields["kind"], fields["about"], table)
-            if version == 1
-            else Part(**fields, table=table)
-        )
+        if version == 1:
+            part = from_format_1(fields["kind"], fields["about"], table)
+        else:
+            part = Part(**fields, table=table)
+        self._known[folder, name] = part = part if is_parquet else part.lightened(data)
         return part
 
 

@@ -32,7 +32,20 @@ def for_sharing(results: Results, out: Path) -> tuple[dict[str, pd.DataFrame], A
     shorten = _Shortener(
         _texts([reviews, words, about["configs"], about["rules"], str(out.absolute())])
     )
-    return {name: shorten.table(table) for name, table in results.tables.items()}, shorten(about)
+    tables = results.light_tables | {"curves": _finds(results)}
+    return {name: shorten.table(table) for name, table in tables.items()}, shorten(about)
+
+
+def _finds(results: Results) -> pd.DataFrame:
+    """All that a report needs of `curves`: where each begins, and where its recall rises."""
+    pieces = [
+        piece.loc[
+            piece["recall"].diff().ne(0) | piece["n_screened"].diff().le(0),
+            ["review", "setup", "seed", "n_screened", "recall"],
+        ]
+        for piece in (results.curves_in_pieces() if len(results.stragglers) else ())
+    ]
+    return pd.concat(pieces, ignore_index=True) if pieces else pd.DataFrame()
 
 
 def _about(results: Results, out: Path) -> About:

@@ -12,7 +12,7 @@ from screensim.arrays import Floats
 from screensim.simulator.spreadsheet import _as_text
 
 _BYTES = pa.large_binary()
-_ROWS_AT_ONCE = 50_000
+_ROWS_AT_ONCE = 20_000
 
 
 def write_table(frame: pd.DataFrame, path: Path) -> None:

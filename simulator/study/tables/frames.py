@@ -30,10 +30,15 @@ def as_array(values: Sequence[Any], categories: bool = False) -> Any:
 
 
 def columns_of(table: pa.Table) -> dict[str, Any]:
-    return {
-        name: pd.array(column, _TEXT) if column.type in _TEXTS else column.to_numpy()
-        for name, column in zip(table.column_names, table.columns, strict=True)
-    }
+    return dict(zip(table.column_names, map(_column, table.columns), strict=True))
+
+
+def _column(column: pa.ChunkedArray) -> Any:
+    if (kind := column.type) in _TEXTS:
+        return pd.array(column, _TEXT)
+    if pa.types.is_list(kind):  # Chunk by chunk, the lists are not copied.
+        return np.concatenate([chunk.to_numpy(zero_copy_only=False) for chunk in column.chunks])
+    return column.to_numpy()
 
 
 def frame(columns: Mapping[str, Any]) -> pd.DataFrame:

@@ -60,4 +60,4 @@ def _only(part: Part, seeds: set[int]) -> Part:
     if "seed" not in part.table.column_names:
         return part
     asked = part.table["seed"].to_numpy() // replays_a_seed(part)
-    return replace(part, table=part.table.filter([seed in seeds for seed in asked]))
+    return replace(part, table=part.table.filter([seed in seeds for seed in asked]), packed=None)

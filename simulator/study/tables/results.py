@@ -2,14 +2,15 @@
 
 import os
 from collections import defaultdict
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from functools import cached_property
 from pathlib import Path
-from typing import Any, NamedTuple
+from typing import Any
 
 import numpy as np
 import pandas as pd
 import pyarrow as pa
+import pyarrow.compute as pc
 
 from screensim.arrays import Ints
 from screensim.errors import ScreensimError
@@ -31,12 +32,14 @@ from screensim.simulator.study.tables import labels
 from screensim.simulator.study.tables.frames import as_array, columns_of, frame
 from screensim.simulator.study.tables.keys import with_keys
 from screensim.simulator.study.tables.problems import Status, standing_problems, statuses
+from screensim.simulator.study.tables.rows import Rows, gather
 from screensim.simulator.summary.discovery import discovery_times
 
 TABLES = (
-    *("runs", "stops", "curves", "forecasts", "reviews", "discovery", "stragglers"),
+    *("runs", "stops", "forecasts", "reviews", "discovery", "stragglers"),
     *("crossval", "trials", "problems"),
 )
+REPLAYS_AT_ONCE = 600  # Of curves and orders, to spare memory.
 
 
 def load_results(*folders: str | os.PathLike[str]) -> Results:
@@ -54,18 +57,6 @@ def read_results(*stores: FolderStore) -> Results:
         parts = merged(parts, found)
         damaged += store.damaged
     return Results(parts, damaged)
-
-
-class _Rows(NamedTuple):
-    table: pa.Table
-    parts: Sequence[Part]
-    owners: Ints  # For each row, its place in `parts`.
-
-    @classmethod
-    def of(cls, parts: Sequence[Part]) -> _Rows:
-        tables = [part.table for part in parts]
-        table = pa.concat_tables(tables, promote_options="permissive") if parts[1:] else tables[0]
-        return cls(table, parts, np.arange(len(parts)).repeat([len(one) for one in tables]))
 
 
 class Results:
@@ -92,17 +83,15 @@ class Results:
 
     @cached_property
     def curves(self) -> pd.DataFrame:
-        table, parts, owners = self._replays
-        if not len(table):
-            return pd.DataFrame()
-        lengths = [len(points) for points in table["curve.recall"]]
-        points = {
-            name.removeprefix("curve."): _flat(table[name])
-            for name in table.column_names
-            if name.startswith("curve.")
-        }
-        keys = self._keys(parts, owners.repeat(lengths), categories=True)
-        return frame(keys | {"seed": table["seed"].to_numpy().repeat(lengths)} | points)
+        return self._curves(slice(None)) if len(self._replays.table) else pd.DataFrame()
+
+    def curves_in_pieces(self) -> Iterator[pd.DataFrame]:
+        """`curves`, for a few replays at a time."""
+        if len(self._replays.table) > REPLAYS_AT_ONCE:
+            for first in range(0, len(self._replays.table), REPLAYS_AT_ONCE):
+                yield self._curves(slice(first, first + REPLAYS_AT_ONCE))
+        elif len(self._replays.table):
+            yield self.curves
 
     @cached_property
     def forecasts(self) -> pd.DataFrame:
@@ -136,7 +125,7 @@ class Results:
     @cached_property
     def discovery(self) -> pd.DataFrame:
         """Each relevant record's time to discovery, over a setup's replays."""
-        table, parts, owners = self._replays
+        table, parts, owners, _ = self._replays
         if not len(table):
             return pd.DataFrame()
         titles = {}
@@ -170,7 +159,7 @@ class Results:
         parts = [p for p in {self._rank(part): part for part in parts}.values() if len(p.table)]
         if not parts:
             return pd.DataFrame()
-        rows = _Rows.of(parts)
+        rows = Rows.of(parts)
         n_seeds = np.array([len(part.header["seeds"]) for part in parts])[rows.owners]
         return self._frame(rows).assign(n_seeds=n_seeds)
 
@@ -229,10 +218,15 @@ class Results:
     @cached_property
     def tables(self) -> dict[str, pd.DataFrame]:
         """Every table but `orders`, by name."""
+        return self.light_tables | {"curves": self.curves}
+
+    @cached_property
+    def light_tables(self) -> dict[str, pd.DataFrame]:
+        """`tables` without `curves`, which is by far the largest."""
         from screensim.simulator.summary.tables import summarise
 
         tables = {name: getattr(self, name) for name in TABLES}
-        tables |= summarise(tables | {"folds": self._folds})
+        tables |= summarise(tables | {"folds": self._folds}, self.curves_in_pieces())
         keys = [key for own in self._setup_keys.values() for key in own]
         return with_keys(tables, keys, self._group_cuts)
 
@@ -260,17 +254,17 @@ class Results:
         """A table for a paper: a DataFrame of "text" or "numbers", or "latex" or "html" source."""
         from screensim.plots.paper import table
 
-        return table(self.tables, name, form, **options)
+        return table(self.light_tables, name, form, **options)
 
     def __getattr__(self, name: str) -> pd.DataFrame:
-        if name.startswith("_") or hasattr(Results, name) or name not in self.tables:
+        if name.startswith("_") or hasattr(Results, name) or name not in self.light_tables:
             return object.__getattribute__(self, name)
-        return self.tables[name]
+        return self.light_tables[name]
 
     def __repr__(self) -> str:
         from screensim.plots.terminal import terminal_summary
 
-        return terminal_summary(self.tables)
+        return terminal_summary(self.light_tables)
 
     @cached_property
     def _problems(self) -> list[Status]:
@@ -332,7 +326,7 @@ class Results:
         return {key: rank for rank, key in enumerate([*self._setups, *self._review_keys])}
 
     @cached_property
-    def _replays(self) -> _Rows:
+    def _replays(self) -> Rows:
         return self._gather("replays")
 
     @cached_property
@@ -342,25 +336,20 @@ class Results:
     def _rank(self, part: Part) -> tuple[int, int]:
         return self._positions[part.owner], self._positions[part.folder]
 
-    def _gather(self, kind: str, further: str = "", known: Sequence[str] = ()) -> _Rows:
-        """All rows of a kind, once each, by setup, review, seed and the column `further`."""
+    def _gather(self, kind: str, further: str = "", known: Sequence[str] = ()) -> Rows:
         parts = result_parts(self.parts, kind)
-        if not parts:
-            return _Rows(pa.table({}), [], np.empty(0, int))
-        parts.sort(key=lambda part: (self._rank(part), part.table["seed"][0].as_py()))
-        table, _, owners = found = _Rows.of(parts)
-        ranks = list(map(self._rank, parts))
-        keys = [[ranks[owner] for owner in owners.tolist()], table["seed"].to_pylist()]
-        if further:
-            values = table[further].to_pylist()
-            places = {one: i for i, one in enumerate(dict.fromkeys([*known, *sorted({*values})]))}
-            keys.append([places[value] for value in values])
-        firsts: dict[Any, int] = {}
-        for row, key in enumerate(zip(*keys, strict=True)):
-            firsts.setdefault(key, row)
-        rows = [firsts[key] for key in sorted(firsts)]
-        in_order = rows == list(range(len(table)))
-        return found if in_order else _Rows(table.take(rows), parts, owners[rows])
+        return gather(parts, list(map(self._rank, parts)), further, known)
+
+    def _curves(self, replays: slice) -> pd.DataFrame:
+        table, parts, owners, _ = self._replays.with_curves(replays)
+        points = {
+            name.removeprefix("curve."): _flat(table[name])
+            for name in table.column_names
+            if name.startswith("curve.")
+        }
+        lengths = pc.list_value_length(table["curve.recall"]).to_numpy()
+        keys = self._keys(parts, owners.repeat(lengths), categories=True)
+        return frame(keys | {"seed": table["seed"].to_numpy().repeat(lengths)} | points)
 
     def _keys(
         self, parts: Sequence[Part], owners: Ints, categories: bool = False
@@ -373,7 +362,7 @@ class Results:
             for name in names
         }
 
-    def _frame(self, rows: _Rows, names: Sequence[str] | None = None) -> pd.DataFrame:
+    def _frame(self, rows: Rows, names: Sequence[str] | None = None) -> pd.DataFrame:
         if not len(rows.table):
             return pd.DataFrame()
         table = rows.table if names is None else rows.table.select(names)

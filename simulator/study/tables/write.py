@@ -1,8 +1,12 @@
 """Writing a study's tables, figures and report to its folder."""
 
+from collections.abc import Iterable
+from itertools import chain
 from pathlib import Path
 
 import pandas as pd
+import pyarrow as pa
+import pyarrow.parquet as pq
 
 from screensim.errors import ScreensimError
 from screensim.plots.saving import FigureSaver
@@ -10,9 +14,9 @@ from screensim.simulator.spreadsheet import write_csv
 from screensim.simulator.study.store.outputs import Outputs
 from screensim.simulator.study.store.store import FolderStore
 from screensim.simulator.study.tables.csv_file import write_table
-from screensim.simulator.study.tables.results import Results, read_results
+from screensim.simulator.study.tables.results import REPLAYS_AT_ONCE, Results, read_results
 
-_LARGE = ("curves", "forecasts", "orders", "review_curves")  # Written as Parquet.
+_LARGE = ("forecasts", "review_curves")  # Written as Parquet.
 
 
 def main_outputs(kind: str, report: bool) -> list[str]:
@@ -41,7 +45,7 @@ def write_outputs(
                 results = read_results(store.for_reading())
                 if report and not (results.runs.empty and results.crossval.empty):
                     _write_report(results, out, scratch, saver)
-                _write_tables(results.tables | {"orders": results.orders}, scratch)
+                _write_tables(results, scratch)
             paths = [out / path.name for path in sorted(scratch.iterdir())]
     except OSError as error:
         raise ScreensimError(
@@ -51,12 +55,26 @@ def write_outputs(
     return results, paths
 
 
-def _write_tables(tables: dict[str, pd.DataFrame], folder: Path) -> None:
-    for name, table in tables.items():
+def _write_tables(results: Results, folder: Path) -> None:
+    if len(orders := results.orders):
+        pieces = (
+            orders[row : row + REPLAYS_AT_ONCE] for row in range(0, len(orders), REPLAYS_AT_ONCE)
+        )
+        _write_pieces(pieces, orders, folder / "orders.parquet")
+        curves = results.curves_in_pieces()
+        _write_pieces(chain([first := next(curves)], curves), first, folder / "curves.parquet")
+    for name, table in results.light_tables.items():
         if len(table) and name in _LARGE:
-            table.to_parquet(folder / f"{name}.parquet", index=False)
+            table.to_parquet(folder / f"{name}.parquet", index=False, row_group_size=100_000)
         elif len(table):
             write_table(table, folder / f"{name}.csv")
+
+
+def _write_pieces(pieces: Iterable[pd.DataFrame], like: pd.DataFrame, path: Path) -> None:
+    schema = pa.Schema.from_pandas(like, preserve_index=False)
+    with pq.ParquetWriter(path, schema) as file:
+        for piece in pieces:
+            file.write_table(pa.Table.from_pandas(piece, schema, preserve_index=False))
 
 
 def _write_report(results: Results, out: Path, folder: Path, saver: FigureSaver) -> None:
