@@ -48,7 +48,7 @@ def seconds(work: Callable[[int], Any], repeats: int) -> float:
 
 def against_scikit_learn(review: Review, repeats: int) -> str:
     views, labels = build_views(UniBi(), review), review.labels
-    gram = views.space().rows.astype(np.float64)
+    gram = (views.matrices[0] @ views.matrices[0].T).toarray().astype(np.float64)
     peer = SVC(
         kernel="precomputed",
         C=1 / np.sqrt(gram.diagonal()).mean() ** 2,

@@ -60,11 +60,8 @@ def _local(views: FeatureViews) -> Floats:
     neighbours, distances = np.empty((n_records, width), np.int32), np.empty((n_records, width))
     for first in range(0, n_records, _BLOCK):
         block = np.arange(first, min(first + _BLOCK, n_records))
-        rows = (
-            space.rows[block] if space.is_whole else np.empty((len(block), n_records), np.float32)
-        )
-        if not space.is_whole:
-            compute_rows(space, first, rows)
+        rows = np.empty((len(block), n_records), np.float32)
+        compute_rows(space, first, rows)
         rows *= scale
         rows *= -scale[block, np.newaxis]
         rows += 1

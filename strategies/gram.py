@@ -9,7 +9,7 @@ from typing import NamedTuple
 import numpy as np
 
 from screensim.arrays import Floats32, Index, Ints, Ints32
-from screensim.strategies.jit import inline_kernel, inner_kernel, lean_kernel, vector_kernel
+from screensim.strategies.jit import fence, inline_kernel, inner_kernel, lean_kernel, vector_kernel
 
 QUEUE_LENGTH = 4  # Memory serves four streams nearly as fast as one.
 
@@ -29,11 +29,12 @@ class Space(NamedTuple):
     is_dense: bool  # Every term is frequent, and most records have it.
     row_cost: float  # Computing a row of K takes as long as adding this many,
     pass_cost: float  # and one pass over the features as long as adding this many.
-    is_whole: bool  # `rows` is all of K, in order. Otherwise it holds the rows last used.
+    is_whole: bool  # `rows` has room for all of K, and threads share it. Else the rows last used.
     rows: Floats32
     slots: Ints32  # Each record's place in `rows`, or -1.
     holders: Ints32  # The record in each slot, or -1.
     last_used: Ints  # By slot, and then the clock.
+    new_row: Floats32  # Scratch.
     queue: Ints32  # The slots of the rows that wait to be added, and then their number.
     queued_amounts: Floats32
     weights: Floats32  # Σ amount·x over the rows that are deferred, else zero.
@@ -47,7 +48,9 @@ def add_rows(space: Space, records: Ints32, amounts: Floats32, out: Floats32) ->
             defer_row(space, np.int64(records[k]), amounts[k], out)
         add_deferred_rows(space, out)
     elif space.is_whole:
-        _add_dense_rows(space.rows, records, amounts, out)
+        for record in records:
+            slot_of(space, np.int64(record))
+        add_dense_rows(space.rows, records, amounts, out)
     else:
         for k in range(len(records)):
             queue_row(space, np.int64(records[k]), amounts[k], out)
@@ -57,7 +60,22 @@ def add_rows(space: Space, records: Ints32, amounts: Floats32, out: Floats32) ->
 @inline_kernel
 def slot_of(space: Space, record: Index) -> Index:
     """Where K[record] is in `space.rows`. If it was not there, it is now."""
-    return record if space.is_whole else _cache_row(space, record)
+    if not space.is_whole:
+        return _cache_row(space, record)
+    if space.slots[record] < 0:
+        _store_row(space, record)
+    fence()
+    return record
+
+
+@inner_kernel
+def _store_row(space: Space, record: Index) -> None:
+    """Rows are made when first needed, as a short replay needs few."""
+    # Made aside and copied, so that two threads that make one row write the same values.
+    _compute_row(space, record, space.new_row)
+    _copy(space.new_row, space.rows[record])
+    fence()
+    space.slots[record] = record
 
 
 @inner_kernel
@@ -179,7 +197,10 @@ def _sparse_dot(terms: Ints32, values: Floats32, weights: Floats32) -> np.float3
 def compute_rows(space: Space, first: int, rows: Floats32) -> None:
     """Fill `rows` with those of K from `first` on."""
     for k in range(len(rows)):
-        _compute_row(space, first + k, rows[k])
+        if space.is_whole:
+            _copy(space.rows[slot_of(space, first + k)], rows[k])
+        else:
+            _compute_row(space, first + k, rows[k])
 
 
 @inner_kernel
@@ -192,7 +213,7 @@ def _compute_row(space: Space, record: Index, out: Floats32) -> None:
     n_frequent, split = len(space.frequent), 0
     while split < len(terms) and terms[split] < n_frequent:
         split += 1
-    _add_dense_rows(space.frequent, terms[:split], amounts[:split], out)
+    add_dense_rows(space.frequent, terms[:split], amounts[:split], out)
     starts, records, values = space.term_starts, space.term_records, space.term_values
     for k in range(split, len(terms)):
         column, amount = terms[k] - n_frequent, amounts[k]
@@ -240,7 +261,7 @@ def add_columns_thrice(space: Space, terms: Ints32, amounts: Floats32, out: Floa
 
 
 @inner_kernel
-def _add_dense_rows(matrix: Floats32, rows: Ints32, amounts: Floats32, out: Floats32) -> None:
+def add_dense_rows(matrix: Floats32, rows: Ints32, amounts: Floats32, out: Floats32) -> None:
     # Four rows to a pass, so that `out` is read and written a quarter as often.
     whole = len(rows) - len(rows) % 4
     for k in range(0, whole, 4):
@@ -258,3 +279,9 @@ def _add_dense_rows(matrix: Floats32, rows: Ints32, amounts: Floats32, out: Floa
 def _add_row(row: Floats32, amount: np.float32, out: Floats32) -> None:
     for other in range(len(out)):
         out[other] += amount * row[other]
+
+
+@inline_kernel
+def _copy(row: Floats32, out: Floats32) -> None:
+    for other in range(len(out)):
+        out[other] = row[other]

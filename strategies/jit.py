@@ -62,6 +62,16 @@ def generic_kernel[Function: Callable[..., Any]](function: Function) -> Function
     return _compile(function, sources=frozenset(_STRATEGIES.rglob("*.py")), _nrt=False)
 
 
+@_numba.extending.intrinsic
+def fence(_context: Any) -> Any:
+    """In a kernel, keep reads and writes on their own side of this, as other threads see them."""
+
+    def emit(_target: Any, builder: Any, _signature: Any, _arguments: Any) -> None:
+        builder.fence("acq_rel")
+
+    return numba.types.none(), emit
+
+
 def compiled_method(prototype: Callable[..., Any]) -> None:
     """Let compiled code call this method on any NamedTuple that has one like it."""
 

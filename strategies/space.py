@@ -7,12 +7,12 @@ import numpy as np
 from scipy import sparse
 
 from screensim.arrays import Floats32, Ints, Ints32, Matrix
-from screensim.strategies.gram import QUEUE_LENGTH, Space, compute_rows
-from screensim.strategies.jit import lean_kernel
+from screensim.strategies.gram import QUEUE_LENGTH, Space
+from screensim.strategies.jit import kernel, lean_kernel
 
 MAX_GRAM_RECORDS = 15_000  # 900 MB. Fixed, so that results do not depend on the machine's memory.
 _CACHED_ENTRIES = 150_000_000  # 600 MB of rows for each replay of a larger review.
-_FREQUENT_SHARE = 0.08  # Above this, a term's column is quicker to add dense than to scatter.
+_FREQUENT_SHARE = 0.14  # Above this, a term's column is quicker to add dense than to scatter.
 _ENTRIES_TO_A_TERM = 6  # Adding this many entries of K takes as long as one sparse product term.
 _ROWS_TO_COMPUTE_ONE = 60  # From sparse features.
 
@@ -35,8 +35,10 @@ class FeatureViews:
             if view not in self._spaces:
                 self._spaces[view] = _build_space(self.matrices[view], self._is_whole)
         shared = self._spaces[view]
-        own = _scratch(len(shared.weights))
-        return shared._replace(**own, **({} if shared.is_whole else _row_cache(self.n_records)))
+        own = _scratch(self.n_records, len(shared.weights))
+        if not shared.is_whole:
+            own |= _row_cache(self.n_records, _n_slots(self.n_records))
+        return shared._replace(**own)
 
     def columns(self) -> Space:
         """The first view with every term that occurs, for a solver that needs no row of K."""
@@ -46,50 +48,62 @@ class FeatureViews:
         return self._columns
 
 
+def row_cache_bytes(n_records: int) -> int:
+    """The most that each replay adds to the memory of a review's shared layout."""
+    return 0 if n_records <= MAX_GRAM_RECORDS else 4 * n_records * _n_slots(n_records)
+
+
 def _build_space(matrix: Matrix, is_whole: bool, min_records: int = 2) -> Space:
-    """Lay out a sparse or dense matrix, with its whole Gram matrix or none of it."""
-    by_term, diagonal, private = _shared_terms(matrix, min_records)
-    n_records, n_terms = by_term.shape
-    by_record, starts = by_term.tocsr(), by_term.indptr
+    """Lay out a sparse or dense matrix by record and by term, with the commonest terms first."""
+    rows = sparse.csr_array(matrix, dtype=np.float32)
+    if not rows.has_canonical_format:  # SciPy lets a row list one column twice.
+        rows = rows.copy()
+        rows.sum_duplicates()
+    n_records = rows.shape[0]
+    row_starts, columns = rows.indptr.astype(np.int64), rows.indices.astype(np.int32, copy=False)
+    ranks, starts = _rank_terms(columns, rows.shape[1], n_records, min_records)
+    n_terms, n_entries = len(starts) - 1, int(starts[-1])
     n_frequent = np.count_nonzero(np.diff(starts) > _FREQUENT_SHARE * n_records)
-    head = (by_term.data, by_term.indices, starts[: n_frequent + 1])
-    is_dense = bool(n_frequent == n_terms and 2 * by_term.nnz > n_terms * n_records)
-    pass_cost = _ENTRIES_TO_A_TERM * by_term.nnz / n_records
+    is_dense = bool(n_frequent == n_terms and 2 * n_entries > n_terms * n_records)
+    pass_cost = _ENTRIES_TO_A_TERM * n_entries / n_records
     space = Space(
-        diagonal=diagonal,
-        private=private,
-        frequent=sparse.csr_array(head, shape=(n_frequent, n_records)).toarray(),
-        record_starts=by_record.indptr.astype(np.int64),
-        record_terms=by_record.indices.astype(np.int32, copy=False),
-        record_values=by_record.data,
-        term_starts=starts[n_frequent:].astype(np.int64),
-        term_records=by_term.indices.astype(np.int32, copy=False),
-        term_values=by_term.data,
+        diagonal=np.zeros(n_records, np.float32),
+        private=np.zeros(n_records, np.float32),
+        frequent=np.zeros((n_frequent, n_records), np.float32),
+        record_starts=np.zeros(n_records + 1, np.int64),
+        record_terms=np.empty(n_entries, np.int32),
+        record_values=np.empty(n_entries, np.float32),
+        term_starts=starts[n_frequent:],
+        term_records=np.empty(n_entries, np.int32),
+        term_values=np.empty(n_entries, np.float32),
         is_dense=is_dense,
         row_cost=float(n_terms / 2 if is_dense else _ROWS_TO_COMPUTE_ONE),
         # Deferring a dense row costs as much as adding it, unless rows are very long.
         pass_cost=float(n_terms if is_dense and not is_whole else pass_cost),
         is_whole=is_whole,
-        **_row_cache(0),
-        **_scratch(n_terms),
+        **_row_cache(n_records, n_records * is_whole),
+        **_scratch(n_records, n_terms),
     )
-    if is_whole:
-        space = space._replace(rows=np.empty((n_records, n_records), np.float32))
-        compute_rows(space, 0, space.rows)
+    _fill_terms(space, row_starts, columns, rows.data, ranks, starts.copy())
+    _fill_records(space, starts, space.record_starts.copy())
     return space
 
 
-def _scratch(n_terms: int) -> dict[str, Any]:
+def _scratch(n_records: int, n_terms: int) -> dict[str, Any]:
     return {
+        "new_row": np.empty(n_records, np.float32),
         "queue": np.zeros(QUEUE_LENGTH + 1, np.int32),
         "queued_amounts": np.zeros(QUEUE_LENGTH, np.float32),
         "weights": np.zeros(n_terms, np.float32),
     }
 
 
-def _row_cache(n_records: int) -> dict[str, Any]:
+def _n_slots(n_records: int) -> int:
     # No fewer than a queue holds, or a row could be replaced while it waits.
-    n_slots = min(max(_CACHED_ENTRIES // max(n_records, 1), QUEUE_LENGTH), n_records)
+    return min(max(_CACHED_ENTRIES // n_records, QUEUE_LENGTH), n_records)
+
+
+def _row_cache(n_records: int, n_slots: int) -> dict[str, Any]:
     return {
         "rows": np.empty((n_slots, n_records), np.float32),
         "slots": np.full(n_records, -1, np.int32),
@@ -98,49 +112,58 @@ def _row_cache(n_records: int) -> dict[str, Any]:
     }
 
 
-def _shared_terms(matrix: Matrix, min_records: int) -> tuple[sparse.csc_array, Floats32, Floats32]:
-    """The columns that enough records have, commonest first, and Space's two diagonals."""
-    rows = sparse.csr_array(matrix, dtype=np.float32)
-    if not rows.has_canonical_format:  # SciPy lets a row list one column twice.
-        rows = rows.copy()
-        rows.sum_duplicates()
-    n_records, n_terms = rows.shape
-    row_starts, terms = rows.indptr.astype(np.int64), rows.indices.astype(np.int32, copy=False)
-    counts = np.zeros(n_terms, np.int64)
-    np.add.at(counts, terms, 1)
-    shared = np.flatnonzero(counts >= min_records)
-    shared = shared[np.argsort(-counts[shared], kind="stable")]
-    starts = np.append(0, np.cumsum(counts[shared]))
-    places = np.full(n_terms, -1, np.int64)
-    places[shared] = starts[:-1]
-    records, values = np.empty(starts[-1], np.int32), np.empty(starts[-1], np.float32)
-    diagonal, private = np.zeros((2, n_records), np.float32)
-    _deal(row_starts, terms, rows.data, places, records, values, diagonal, private)
-    starts = starts.astype(sparse.get_index_dtype(maxval=starts[-1]))
-    by_term = sparse.csc_array((values, records, starts), shape=(n_records, len(shared)))
-    return by_term, diagonal, private
+@kernel
+def _rank_terms(
+    columns: Ints32, n_columns: int, n_records: int, min_records: int
+) -> tuple[Ints32, Ints]:
+    """Each column's rank by its number of records (-1 for too few), and each rank's start."""
+    ranks, n_with = np.zeros(n_columns, np.int32), np.zeros(n_records + 1, np.int64)
+    for column in columns:
+        ranks[np.uint32(column)] += 1
+    for column in range(n_columns):
+        n_with[np.uint32(ranks[column])] += 1
+    starts = np.zeros(n_columns - n_with[:min_records].sum() + 1, np.int64)
+    next_rank, rank = np.full(n_records + 1, -1, np.int32), 0
+    for count in range(n_records, min_records - 1, -1):
+        next_rank[count] = rank
+        for _ in range(n_with[count]):
+            starts[rank + 1] = starts[rank] + count
+            rank += 1
+    for column in range(n_columns):
+        own = np.uint32(ranks[column])
+        ranks[column] = next_rank[own]
+        next_rank[own] += own >= min_records
+    return ranks, starts
 
 
 @lean_kernel
-def _deal(
-    row_starts: Ints,
-    terms: Ints32,
-    entries: Floats32,
-    places: Ints,
-    records: Ints32,
-    values: Floats32,
-    diagonal: Floats32,
-    private: Floats32,
+def _fill_terms(
+    space: Space, row_starts: Ints, columns: Ints32, entries: Floats32, ranks: Ints32, places: Ints
 ) -> None:
     """Move each entry to its term's next place, if it has one, and sum the squares."""
-    for record in range(len(diagonal)):
-        total = 0.0
-        for entry in range(row_starts[record], row_starts[record + 1]):
-            place, square = places[terms[entry]], entries[entry] * entries[entry]
-            total += square
-            if place < 0:
-                private[record] += square
+    for record in range(len(space.diagonal)):
+        total, private, n_shared = 0.0, np.float32(0), 0
+        for entry in range(np.uint64(row_starts[record]), np.uint64(row_starts[record + 1])):
+            rank, value = ranks[np.uint32(columns[entry])], entries[entry]
+            total += value * value
+            if rank < 0:
+                private += value * value
             else:
-                records[place], values[place] = record, entries[entry]
-                places[terms[entry]] += 1
-        diagonal[record] = total
+                place = np.uint64(places[np.uint32(rank)])
+                space.term_records[place], space.term_values[place] = record, value
+                places[np.uint32(rank)] += 1
+                n_shared += 1
+        space.diagonal[record], space.private[record] = total, private
+        space.record_starts[record + 1] = space.record_starts[record] + n_shared
+
+
+@lean_kernel
+def _fill_records(space: Space, starts: Ints, places: Ints) -> None:
+    for term in range(len(starts) - 1):
+        for entry in range(np.uint64(starts[term]), np.uint64(starts[term + 1])):
+            record, value = np.uint32(space.term_records[entry]), space.term_values[entry]
+            place = np.uint64(places[record])
+            space.record_terms[place], space.record_values[place] = term, value
+            places[record] += 1
+            if term < len(space.frequent):
+                space.frequent[term, record] = value

@@ -2,4 +2,4 @@
 # ASReview's classifier on richer features. It needs no download.
 defaults:
   - override /features: stems_topics
-  - override /learner: balanced_quick
+  - override /learner: balanced

@@ -2,4 +2,4 @@
 # The default method with sentence embeddings added. It needs the extra `semantic`.
 defaults:
   - override /features: semantic
-  - override /learner: balanced_quick
+  - override /learner: balanced

@@ -1,7 +1,7 @@
 """Any scikit-learn classifier as a learner. It is fitted afresh at every step."""
 
 import math
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from inspect import signature
 from typing import Any
 
@@ -13,6 +13,7 @@ from sklearn.utils import get_tags
 from screensim.arrays import Floats32, Matrix, Signs
 from screensim.errors import ScreensimError
 from screensim.strategies.learners.base import BinaryClassifier, Learner, refuse_negative
+from screensim.strategies.learners.warm import Lent, Step, current_step, lend
 from screensim.strategies.plugins import overrides
 from screensim.strategies.solvers.classes import record_weights
 from screensim.strategies.space import FeatureViews
@@ -75,7 +76,8 @@ class Refitted:
             unseeded = [k for k, v in parameters if k.endswith("random_state") and v is None]
             classifier.set_params(**dict.fromkeys(unseeded, self.seed))
         _check_features(classifier, matrix)
-        return _RefittedState(classifier, matrix, self.ratio)
+        own = views if matrix is views.matrices[0] else FeatureViews(matrix)
+        return _RefittedState(classifier, own, lend(matrix.copy()), self.ratio)
 
 
 def _check_features(classifier: Any, matrix: Matrix) -> None:
@@ -110,8 +112,10 @@ def _weight_keyword(classifier: Any) -> str:
 @dataclass(frozen=True)
 class _RefittedState:
     classifier: Any
-    matrix: Matrix
+    views: FeatureViews
+    everything: Lent  # A copy, as other replays share the matrix.
     ratio: float | None
+    states: dict[str, Any] = field(default_factory=dict)
 
     def refit(self, signs: Signs, scores: Floats32) -> bool:
         transductive = isinstance(self.classifier, Learner) and self.classifier.transductive
@@ -119,7 +123,9 @@ class _RefittedState:
         labels, weights = np.where(signs, signs > 0, -1)[given_rows], {}
         if self.ratio is not None:
             weights[_weight_keyword(self.classifier)] = record_weights(labels > 0, self.ratio)
-        self.classifier.fit(self.matrix[given_rows], labels, **weights)
+        screened = lend(self.views.matrices[0][given_rows])
+        with current_step.set(Step(self.views, self.everything, screened, given_rows, self.states)):
+            self.classifier.fit(screened.matrix, labels, **weights)
         given = np.asarray(self._score(), np.float32)
         if given.shape != scores.shape or not np.isfinite(given).all():
             raise ScreensimError(
@@ -132,7 +138,7 @@ class _RefittedState:
 
     def _score(self) -> Any:
         if hasattr(self.classifier, "decision_function"):
-            return self.classifier.decision_function(self.matrix)
+            return self.classifier.decision_function(self.everything.matrix)
         # Log odds cut at 0 as margins do, and keep probabilities near 1 apart.
-        chances = np.log(np.maximum(self.classifier.predict_proba(self.matrix), 1e-300))
+        chances = np.log(np.maximum(self.classifier.predict_proba(self.everything.matrix), 1e-300))
         return chances[:, 1] - chances[:, 0]

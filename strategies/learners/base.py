@@ -93,9 +93,19 @@ class Learner(BinaryClassifier):
 
     def _fit_signs(self, X: Matrix, signs: Signs) -> Self:
         state = self.start(FeatureViews(X, worth_gram=self._one_fit_repays_gram), precise=True)
-        self.converged_ = bool(state.refit(signs, np.empty(len(signs), np.float32)))
-        if not self.converged_:
-            warnings.warn(f"{self!r} did not converge.", ConvergenceWarning, stacklevel=3)
-        self.coef_ = np.asarray(X.T @ state.coefficients.astype(np.float64))[np.newaxis]
-        self.intercept_ = np.array([state.intercept[0]], np.float64)
+        self._solve(state, signs)
+        self.coef_ = weights_of(X, state.coefficients)
         return self
+
+    def _solve(self, state: Any, signs: Signs) -> Floats32:
+        scores = np.empty(len(signs), np.float32)
+        self.converged_ = bool(state.refit(signs, scores))
+        if not self.converged_:
+            warnings.warn(f"{self!r} did not converge.", ConvergenceWarning, stacklevel=4)
+        self.intercept_ = np.array([state.intercept[0]], np.float64)
+        return scores
+
+
+def weights_of(X: Matrix, coefficients: Floats) -> Floats:
+    """scikit-learn's `coef_`."""
+    return np.asarray(X.T @ coefficients.astype(np.float64))[np.newaxis]

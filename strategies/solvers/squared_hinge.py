@@ -24,13 +24,33 @@ from screensim.strategies.gram import (
     worth_deferring,
 )
 from screensim.strategies.jit import inline_kernel, inner_kernel, lean_kernel
+from screensim.strategies.pending import (
+    Pending,
+    add_due_columns,
+    hold_row,
+    no_pending,
+    pending_products,
+)
 from screensim.strategies.solvers.classes import queue_flagged, shuffle
 
 # Rows of `totals`, which has a column for each class: 0 irrelevant, 1 relevant.
-_COUNT, _RIDGE, _SCALE, _SUM, _SQUARES, _SELF, _CROSS = range(7)
+_COUNT, _RIDGE, _TOL, _SCALE, _SUM, _SQUARES, _SELF, _CROSS = range(8)
 _HARD_ROUND = 4
 _CAUTIOUS_ROUND = 50
-_NEARLY = 0.25  # Of the tolerance.
+_SLOW_ROUND = 8
+_LAG = 0.5  # The error of pending products, as a share of the relevant class's tolerance.
+
+
+class Tolerance(NamedTuple):
+    """The KKT violation allowed: so much for each label, within limits. A pair is by class."""
+
+    least: float
+    per_label: tuple[float, float]
+    most: tuple[float, float]
+
+
+def fixed_tolerance(tol: float) -> Tolerance:
+    return Tolerance(float(tol), (0.0, 0.0), (float(tol), float(tol)))
 
 
 class SquaredHingeState(NamedTuple):
@@ -39,11 +59,12 @@ class SquaredHingeState(NamedTuple):
     space: Space
     C: float
     ratio: float
-    tol: float
+    tolerance: Tolerance
     max_rounds: int
+    pending: Pending
     signs: Signs
     raw: Floats32
-    products: Floats32  # K·raw, for each class alone.
+    products: Floats32  # K·raw less what is pending, for each class alone.
     totals: Floats
     intercept: Floats  # Σβ, and the share of a change to it that the scales would not absorb.
     flags: Signs  # Padded, so that it can be searched eight at a time.
@@ -58,17 +79,18 @@ class SquaredHingeState(NamedTuple):
 
 
 def squared_hinge_state(
-    space: Space, C: float, ratio: float, tol: float, max_rounds: int
+    space: Space, C: float, ratio: float, tolerance: Tolerance, max_rounds: int
 ) -> SquaredHingeState:
     n_records = len(space.diagonal)
-    totals = np.zeros((7, 2))
+    totals = np.zeros((8, 2))
     totals[_SCALE] = 1
     return SquaredHingeState(
         space,
         float(C),
         float(ratio),
-        float(tol),
+        tolerance,
         int(max_rounds),
+        no_pending(space),
         signs=np.zeros(n_records, np.int8),
         raw=np.zeros(n_records, np.float32),
         products=np.zeros((2, n_records), np.float32),
@@ -88,20 +110,16 @@ def _refit(state: SquaredHingeState, signs: Signs, scores: Floats32) -> bool:
         # that. Steps that do not are slower but sure to descend.
         stiffness = state.intercept[1] if round_ < _CAUTIOUS_ROUND else 1.0
         n_irrelevant, n_relevant = queue_flagged(state.flags, state.signs, state.queue)
-        irrelevant = state.queue[0, :n_irrelevant]
-        if round_ and not state.space.is_whole and worth_deferring(state.space, irrelevant):
-            # A pass over the features costs the same for any number of updates. Taking along
-            # those that are nearly due saves the passes of the next rounds and refits.
-            _score_and_flag(state, scores, _NEARLY * state.tol)
-            n_irrelevant, n_relevant = queue_flagged(state.flags, state.signs, state.queue)
         for side, length in ((1, n_relevant), (0, n_irrelevant)):
             if round_ >= _HARD_ROUND:
                 shuffle(state.queue[side, :length], round_)
             _sweep(state, state.queue[side, :length], side, stiffness)
-        if round_ >= _HARD_ROUND:
+            if length and not state.space.is_whole:
+                _catch_up(state, state.queue[side, :length], side, round_)
+        if round_ >= _HARD_ROUND and (state.space.is_whole or (round_ + 1) % _SLOW_ROUND == 0):
             _recount(state)
         _rescale(state)
-        if _score_and_flag(state, scores, state.tol) == 0:
+        if _score_and_flag(state, scores) == 0:
             return True
     return False
 
@@ -122,8 +140,8 @@ def _take_signs(state: SquaredHingeState, signs: Signs) -> None:
             if known[record] != 0:
                 side = np.int64(known[record] > 0)
                 totals[_COUNT, side] -= 1
-                own = state.products[side, record]
-                _move(state, record, side, -state.raw[record], own, np.bool_(False))
+                own, other = _products_at(state, record, side)
+                _move(state, record, side, -state.raw[record], own, other, np.bool_(False))
                 add_queued_rows(state.space, state.products[side])
             known[record] = signs[record]
             flags[record] = signs[record] != 0
@@ -134,9 +152,13 @@ def _take_signs(state: SquaredHingeState, signs: Signs) -> None:
 def _balance(state: SquaredHingeState) -> None:
     """Give the relevant class `ratio` times the other's weight, with a mean weight of 1."""
     totals = state.totals
-    share = state.C * (totals[_COUNT, 0] + totals[_COUNT, 1]) / (1 + state.ratio)
+    n_labels = totals[_COUNT, 0] + totals[_COUNT, 1]
+    share = state.C * n_labels / (1 + state.ratio)
     totals[_RIDGE, 0] = totals[_COUNT, 0] / (2 * share)
     totals[_RIDGE, 1] = totals[_COUNT, 1] / (2 * share * state.ratio)
+    least, per_label, most = state.tolerance
+    for side in range(2):
+        totals[_TOL, side] = min(max(per_label[side] * n_labels, least), most[side])
 
 
 @inner_kernel
@@ -144,24 +166,48 @@ def _sweep(state: SquaredHingeState, records: Ints32, side: int, stiffness: floa
     """Solve for each of one class's records in turn."""
     space, totals, products, raw = state.space, state.totals, state.products, state.raw
     sign, ridge, scale = 2 * side - 1, totals[_RIDGE, side], totals[_SCALE, side]
-    deferring, moved = worth_deferring(space, records), False
+    deferring, moved = space.is_whole and worth_deferring(space, records), False
     for k in range(len(records)):
         record = np.int64(records[k])
-        own = entry_after_queue(space, record, products[side])
+        own, other = _products_at(state, record, side)
         if deferring and moved:
             own += deferred_product(space, record)
-        score = scale * own + totals[_SCALE, 1 - side] * products[1 - side, record]
+        score = scale * own + totals[_SCALE, 1 - side] * other
         residual = sign - score - state.intercept[0] - ridge * scale * raw[record]
         step = np.float32(residual / (space.diagonal[record] + ridge + stiffness) / scale)
         if sign * (raw[record] + step) < 0:
             step = -raw[record]
         if step != 0:
-            _move(state, record, side, step, own, deferring)
+            _move(state, record, side, step, own, other, deferring)
             state.intercept[0] += stiffness * scale * step
             moved = True
     add_queued_rows(space, products[side])
     if deferring and moved:
         add_deferred_rows(space, products[side])
+
+
+@inner_kernel
+def _catch_up(state: SquaredHingeState, records: Ints32, side: int, round_: int) -> None:
+    """Add what is due of these records' pending products."""
+    # A record that is flagged only because its products lag would be flagged for ever.
+    error = _LAG * state.totals[_TOL, 1] / (1 + (round_ // _SLOW_ROUND) ** 2)
+    for either in range(2):
+        if either == side or round_ >= _SLOW_ROUND:
+            raw_error, out = error / state.totals[_SCALE, either], state.products[either]
+            add_due_columns(state.space, state.pending, either, records, raw_error, out)
+
+
+@inline_kernel
+def _products_at(
+    state: SquaredHingeState, record: Index, side: Index
+) -> tuple[np.float32, np.float32]:
+    """A record's exact products with its own class and with the other."""
+    own = entry_after_queue(state.space, record, state.products[side])
+    other = state.products[1 - side, record]
+    if state.space.is_whole:
+        return own, other
+    low, high = pending_products(state.space, state.pending, record)
+    return (own + high, other + low) if side else (own + low, other + high)
 
 
 @inline_kernel
@@ -171,9 +217,10 @@ def _move(
     side: Index,
     step: np.float32,
     own: np.float32,
+    other: np.float32,
     deferring: bool | np.bool_,
 ) -> None:
-    """Add `step` to a raw coefficient, whose product with its own class is `own`."""
+    """Add `step` to a raw coefficient, whose products are `own` and `other`."""
     totals, out = state.totals, state.products[side]
     before = np.float64(state.raw[record])
     state.raw[record] += step
@@ -182,9 +229,11 @@ def _move(
     totals[_SQUARES, side] += change * (2 * before + change)
     totals[_SELF, side] += change * (2 * own + change * state.space.diagonal[record])
     for either in range(2):
-        totals[_CROSS, either] += change * state.products[1 - side, record]
+        totals[_CROSS, either] += change * other
     step = np.float32(change)
-    if deferring:
+    if not state.space.is_whole:
+        hold_row(state.space, state.pending, side, record, step, out)
+    elif deferring:
         defer_row(state.space, record, step, out)
     else:
         queue_row(state.space, record, step, out)
@@ -193,13 +242,15 @@ def _move(
 @inner_kernel
 def _recount(state: SquaredHingeState) -> None:
     """Drop the rounding errors that running totals gather, which could stall a hard fit."""
-    totals, products = state.totals, state.products
+    totals = state.totals
     for side in range(2):
         totals[_SELF, side] = totals[_CROSS, side] = 0
     for record in range(len(state.raw)):
         side, raw = int(state.signs[record] > 0), np.float64(state.raw[record])
-        totals[_SELF, side] += raw * products[side, record]
-        totals[_CROSS, side] += raw * products[1 - side, record]
+        if raw != 0:
+            own, other = _products_at(state, record, side)
+            totals[_SELF, side] += raw * own
+            totals[_CROSS, side] += raw * other
 
 
 @inner_kernel
@@ -222,14 +273,14 @@ def _rescale(state: SquaredHingeState) -> None:
 
 
 @inner_kernel
-def _score_and_flag(state: SquaredHingeState, scores: Floats32, irrelevant_tol: float) -> int:
+def _score_and_flag(state: SquaredHingeState, scores: Floats32) -> int:
     """Score every record, flag those that violate the optimum's conditions, and count them."""
     totals, signs, raw, flags = state.totals, state.signs, state.raw, state.flags
     products = state.products
     low, high = np.float32(totals[_SCALE, 0]), np.float32(totals[_SCALE, 1])
     low_ridge = np.float32(totals[_SCALE, 0] * totals[_RIDGE, 0])
     high_ridge = np.float32(totals[_SCALE, 1] * totals[_RIDGE, 1])
-    low_tol, high_tol = np.float32(irrelevant_tol), np.float32(state.tol)
+    low_tol, high_tol = np.float32(totals[_TOL, 0]), np.float32(totals[_TOL, 1])
     intercept, any_flag = np.float32(state.intercept[0]), np.int8(0)
     for record in range(len(scores)):
         score = low * products[0, record] + high * products[1, record] + intercept

@@ -75,7 +75,7 @@ def test_titles_and_stems():
 @pytest.mark.parametrize("extractor", [Tfidf(), UniBi(), Lsa()])
 @pytest.mark.parametrize("titles", [["", ""], ["a ?", "7"]])
 def test_no_usable_terms_gives_zeros(make_review, extractor, titles):
-    assert not build_views(extractor, make_review(titles)).space().rows.any()
+    assert not build_views(extractor, make_review(titles)).space().diagonal.any()
 
 
 def test_lsa_at_full_rank_keeps_the_cosines(review):
