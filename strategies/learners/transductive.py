@@ -11,20 +11,28 @@ from screensim.arrays import Floats, Floats32, Ints32, Matrix, Signs
 from screensim.strategies.jit import inner_kernel, kernel
 from screensim.strategies.learners.base import COUNT, POSITIVE, Learner
 from screensim.strategies.learners.default_cost import default_cost, record_norms
-from screensim.strategies.solvers.hinge import HingeDual, empty_dual, solve_hinge
+from screensim.strategies.solvers.hinge import HingeDual, copy_solution, empty_dual, solve_hinge
 from screensim.strategies.solvers.sorting import sort_records
 from screensim.strategies.space import FeatureViews
 
 _FIRST_WEIGHT = 1e-5  # Of the guessed labels. It grows by half at each level, up to 1.
 _SWAP_MARGIN = 1e-4
+# The quick search's levels before the last, as the guesses' total weight in labelled records.
+# Guesses barely move below these, and have settled above them.
+_QUICK_WEIGHTS = (3.0, 9.0, 27.0)
+_QUICK_TOL = 0.2
+_QUICK_SWAP_MARGIN = 0.05
 
 
 class TransductiveState(NamedTuple):
     dual: HingeDual
+    inductive: HingeDual  # Of the labelled records alone, which is where each search starts.
     C: float
     positive_share: float  # 0 for the share among the labelled records.
     tol: float
+    quick_tol: float  # 0 for no quick search.
     max_steps: int
+    signs: Signs  # The last fit's.
     shuffled: Ints32  # Breaks ties, which file order must not: a file may be sorted by label.
     limits: Floats
 
@@ -47,6 +55,9 @@ class TransductiveSVM(Learner):
     `C` is by default 1 / (mean norm of all records)². `tol` bounds the last fit's largest KKT
     violation, by default 1e-3 in a study and 1e-5 in a single fit; earlier fits get ten times that.
 
+    With `quick_search`, a replay's later steps raise the guesses' weight in 4 levels, not 30, and
+    exchange many pairs at once. Their default `tol` is 1e-2. Other fits search as SVMlight does.
+
     In `fit`, a label of -1 beside two other classes marks a record as unlabelled.
     """
 
@@ -56,6 +67,7 @@ class TransductiveSVM(Learner):
         "positive_share": [Interval(Real, 0, 1, closed="neither"), None],
         "tol": [POSITIVE, None],
         "max_steps": [COUNT],
+        "quick_search": ["boolean"],
     }
 
     def __init__(
@@ -64,21 +76,26 @@ class TransductiveSVM(Learner):
         positive_share: float | None = None,
         tol: float | None = None,
         max_steps: int = 10_000_000,
+        quick_search: bool = True,
     ) -> None:
         self.C = C
         self.positive_share = positive_share
         self.tol = tol
         self.max_steps = max_steps
+        self.quick_search = quick_search
 
     def start(self, views: FeatureViews, precise: bool = False) -> TransductiveState:
         self._validate_params()
         space, n = views.space(), views.n_records
         return TransductiveState(
             dual=empty_dual(space, fit_intercept=True),
+            inductive=empty_dual(space, fit_intercept=True),
             C=float(self.C or default_cost(record_norms(space), np.ones(n, np.int8))),
             positive_share=float(self.positive_share or 0),
             tol=float(self.tol or (1e-5 if precise else 1e-3)),
+            quick_tol=float(self.tol or 1e-2) if self.quick_search and not precise else 0.0,
             max_steps=int(self.max_steps),
+            signs=np.zeros(n, np.int8),
             shuffled=np.random.default_rng(n).permutation(n).astype(np.int32),
             limits=np.empty(n),
         )
@@ -93,40 +110,77 @@ class TransductiveSVM(Learner):
 
 @kernel
 def refit_transductive(state: TransductiveState, signs: Signs, scores: Floats32) -> bool:
-    dual, limits, cost = state.dual, state.limits, state.C
     pool = np.empty(len(signs), np.int32)
     n_pool = n_relevant = 0
     for record in state.shuffled:
-        limits[record], pool[n_pool] = cost * signs[record], record
+        state.limits[record], pool[n_pool] = state.C * signs[record], record
         n_pool += signs[record] == 0
         n_relevant += signs[record] > 0
-    converged = solve_hinge(dual, limits, 1.0, state.tol, state.max_steps, scores)
+    quick = _take_signs(state.signs, signs) and state.quick_tol > 0
+    tol = state.quick_tol if quick else state.tol
+    converged = solve_hinge(state.inductive, state.limits, 1.0, tol, state.max_steps, scores)
+    copy_solution(state.inductive, state.dual)
     if n_pool == 0:
         return converged
-    share = state.positive_share or n_relevant / (len(signs) - n_pool)
-    n_rejected = n_pool - int(share * n_pool + 0.5)
-    sort_records(pool[:n_pool], scores)
-    rejected, accepted = pool[:n_rejected], pool[n_rejected:n_pool]
-    weight, swaps_left = _FIRST_WEIGHT, 100 + 10 * n_pool
-    while swaps_left:
+    # Guesses start afresh. Kept from step to step, they hold a replay to its early mistakes.
+    pool, share = pool[:n_pool], state.positive_share or n_relevant / (len(signs) - n_pool)
+    sort_records(pool, scores)
+    if quick:
+        for total in _QUICK_WEIGHTS:
+            if total < n_pool:
+                converged &= _settle(state, pool, share, total / n_pool, _QUICK_TOL, quick, scores)
+    else:
+        weight = _FIRST_WEIGHT
+        while weight < 1:
+            converged &= _settle(state, pool, share, weight, 10 * tol, quick, scores)
+            weight *= 1.5
+    return _settle(state, pool, share, 1.0, tol, quick, scores) and converged
+
+
+@inner_kernel
+def _take_signs(known: Signs, signs: Signs) -> bool:
+    """Copy `signs`, and say if they only add to earlier ones, as a replay's do and folds' don't."""
+    n_known = n_kept = 0
+    for record in range(len(signs)):
+        n_known += known[record] != 0
+        n_kept += known[record] * signs[record] > 0
+        known[record] = signs[record]
+    return 0 < n_kept == n_known
+
+
+@inner_kernel
+def _settle(
+    state: TransductiveState,
+    pool: Ints32,
+    share: float,
+    weight: float,
+    tol: float,
+    quick: bool,
+    scores: Floats32,
+) -> bool:
+    """Fit with the last `share` of the pool as relevant, until its scores agree with that."""
+    n_rejected = len(pool) - int(share * len(pool) + 0.5)
+    rejected, accepted = pool[:n_rejected], pool[n_rejected:]
+    converged = True
+    for _ in range(100 + 10 * len(pool)):
         for record in rejected:
-            limits[record] = -cost * weight
+            state.limits[record] = -state.C * weight
         for record in accepted:
-            limits[record] = cost * weight * (1 - share) / share
-        tol = state.tol if weight == 1 else 10 * state.tol
-        converged &= solve_hinge(dual, limits, 1.0, tol, state.max_steps, scores)
-        if _swap_worst_pair(rejected, accepted, scores):
-            swaps_left -= 1
-        elif weight == 1:
+            state.limits[record] = state.C * weight * (1 - share) / share
+        converged &= solve_hinge(state.dual, state.limits, 1.0, tol, state.max_steps, scores)
+        high, low, overlap = _worst_pair(rejected, accepted, scores)
+        if overlap <= (_QUICK_SWAP_MARGIN if quick and weight < 1 else _SWAP_MARGIN):
             return converged
+        if quick:
+            sort_records(pool, scores)
         else:
-            weight = min(1.5 * weight, 1.0)
+            rejected[high], accepted[low] = accepted[low], rejected[high]
     return False
 
 
 @inner_kernel
-def _swap_worst_pair(rejected: Ints32, accepted: Ints32, scores: Floats32) -> bool:
-    """Exchange the best-scored rejected record and the worst accepted one, if out of order."""
+def _worst_pair(rejected: Ints32, accepted: Ints32, scores: Floats32) -> tuple[int, int, float]:
+    """The places of the best-scored rejected record and the worst accepted one, and its lead."""
     highest, lowest, high, low = -np.inf, np.inf, 0, 0
     for k in range(len(rejected)):
         if scores[rejected[k]] > highest:
@@ -134,7 +188,4 @@ def _swap_worst_pair(rejected: Ints32, accepted: Ints32, scores: Floats32) -> bo
     for k in range(len(accepted)):
         if scores[accepted[k]] < lowest:
             lowest, low = scores[accepted[k]], k
-    if lowest >= highest - _SWAP_MARGIN:
-        return False
-    rejected[high], accepted[low] = accepted[low], rejected[high]
-    return True
+    return high, low, highest - lowest

@@ -68,6 +68,16 @@ def empty_dual(space: Space, fit_intercept: bool) -> HingeDual:
 
 
 @inner_kernel
+def copy_solution(source: HingeDual, target: HingeDual) -> None:
+    target.intercept[0] = source.intercept[0]
+    for record in range(len(source.limits)):
+        target.limits[record] = source.limits[record]
+        target.coefficients[record] = source.coefficients[record]
+        target.products[record] = source.products[record]
+        target.applied[record] = source.applied[record]
+
+
+@inner_kernel
 def solve_hinge(
     dual: HingeDual, limits: Floats, scale: float, tol: float, max_steps: int, scores: Floats32
 ) -> bool:
@@ -206,7 +216,7 @@ def _choose_working_set(dual: HingeDual, level: float, near: float) -> bool:
     near = 0.0 if working.size[0] > roomy else near
     for slot in range(working.size[0] - 1, 0, -1):
         if violations[working.records[slot]] < -near:
-            evict(working, slot)
+            evict(working, slot, dual.space.is_whole)
     n_waiting = 0
     for record in range(len(limits)):
         if (violations[record] > 0) & (slots[record] == 0):
@@ -217,7 +227,8 @@ def _choose_working_set(dual: HingeDual, level: float, near: float) -> bool:
     n_slots = len(working.records)
     intake = min(n_waiting, roomy // 4, n_slots // 2)
     while working.size[0] + intake > n_slots:
-        evict(working, 1 + (waiting[n_waiting - 1] + 7919 * working.size[0]) % (n_slots // 2))
+        slot = 1 + (waiting[n_waiting - 1] + 7919 * working.size[0]) % (n_slots // 2)
+        evict(working, slot, dual.space.is_whole)
     _admit_all(dual, waiting[n_waiting - intake : n_waiting])
     return intake == n_waiting
 
@@ -230,9 +241,9 @@ def _admit_all(dual: HingeDual, records: Ints32) -> None:
         record = np.int64(records[k])
         if sparingly and space.slots[record] < 0:
             compute_entries(space, record, working.records[1 : working.size[0]], dual.row)
-            admit(working, record, dual.row)
+            admit(working, record, dual.row, space.is_whole)
         else:
-            admit(working, record, space.rows[slot_of(space, record)])
+            admit(working, record, space.rows[slot_of(space, record)], space.is_whole)
 
 
 @inner_kernel
@@ -250,7 +261,7 @@ def _optimise_working_set(
         limit = limits[record]
         inside[slot], lower[slot], upper[slot] = coefficients[record], min(limit, 0), max(limit, 0)
         gradient[slot] = (1.0 if limit > 0 else -1.0) - products[record] - level
-    n_steps = optimise(working, gap, max_steps)
+    n_steps = optimise(working, dual.space.rows, gap, max_steps)
     top, bottom = -FAR, FAR
     for slot in range(1, working.size[0]):
         coefficients[np.uint32(records[slot])] = inside[slot]

@@ -3,6 +3,9 @@
 Each step moves two coefficients in opposite directions, which keeps their sum. Slot 0 holds a
 record with no features. Pinned at 0 it does nothing; left free it absorbs the sum, and the same
 steps then solve the problem without an intercept.
+
+Writing a column of the small matrix misses the cache in every row. So where the whole Gram matrix
+is at hand, a change of slots is only logged, and a row catches up when a step needs it.
 """
 
 from typing import NamedTuple
@@ -10,11 +13,12 @@ from typing import NamedTuple
 import numpy as np
 
 from screensim.arrays import Floats, Floats32, Index, Ints, Ints32
-from screensim.strategies.jit import inner_kernel, vector_kernel
+from screensim.strategies.jit import inline_kernel, vector_kernel
 
 MAX_SLOTS = 10_000  # At most 400 MB, of which only the rows in use are ever touched.
 FAR = 1e18  # Stands for infinity, which vectorised code may not meet.
 _SLOT_BITS = 2**14 - 1  # A key's low bits hold its slot, so that one integer maximum finds both.
+_LOG_LENGTH = 256
 
 
 class WorkingSet(NamedTuple):
@@ -31,6 +35,9 @@ class WorkingSet(NamedTuple):
     gradient: Floats32
     cannot_rise: Floats32  # FAR or 0.
     cannot_fall: Floats32
+    log: Ints32  # A ring of the last slots to change hands.
+    n_logged: Ints
+    n_seen: Ints  # How much of the log each row has caught up with.
 
 
 def empty_working_set(n_records: int) -> WorkingSet:
@@ -51,40 +58,73 @@ def empty_working_set(n_records: int) -> WorkingSet:
         gradient=np.zeros(width, np.float32),
         cannot_rise=np.zeros(width, np.float32),
         cannot_fall=np.zeros(width, np.float32),
+        log=np.zeros(_LOG_LENGTH, np.int32),
+        n_logged=np.zeros(1, np.int64),
+        n_seen=np.zeros(n_slots, np.int64),
     )
 
 
-@inner_kernel
-def admit(working: WorkingSet, record: Index, products: Floats32) -> None:
+@inline_kernel
+def admit(working: WorkingSet, record: Index, products: Floats32, lazily: bool) -> None:
     """Give a slot to a record, whose row of the whole Gram matrix is `products`."""
     gram, records, slot = working.gram, working.records, working.size[0]
     working.size[0] += 1
     records[slot], working.slots[record] = record, slot
     working.diagonal[slot] = products[record]
     gram[slot, 0] = gram[0, slot] = 0
+    if lazily:
+        _log_change(working, slot)
+        return
     for other in range(1, slot + 1):
         gram[slot, other] = gram[other, slot] = products[np.uint32(records[other])]
 
 
-@inner_kernel
-def evict(working: WorkingSet, slot: int) -> None:
+@inline_kernel
+def evict(working: WorkingSet, slot: int, lazily: bool) -> None:
     """Free a slot, and move the last record into it."""
     gram, records, last = working.gram, working.records, working.size[0] - 1
     working.size[0] = last
     working.slots[records[last]] = slot
     working.slots[records[slot]] = 0
-    records[slot] = records[last]
+    records[slot], working.diagonal[slot] = records[last], working.diagonal[last]
+    if lazily:
+        _log_change(working, slot)
+        return
     for other in range(last):
         gram[slot, other] = gram[other, slot] = gram[last, other]
-    gram[slot, slot] = working.diagonal[slot] = working.diagonal[last]
+    gram[slot, slot] = working.diagonal[slot]
+
+
+@inline_kernel
+def _log_change(working: WorkingSet, slot: Index) -> None:
+    working.log[working.n_logged[0] % _LOG_LENGTH] = slot
+    working.n_logged[0] += 1
+    working.n_seen[slot] = -_LOG_LENGTH
+
+
+@inline_kernel
+def _catch_up(working: WorkingSet, slot: np.uint32, whole: Floats32) -> None:
+    gram, records, size = working.gram, working.records, working.size[0]
+    n_seen, n_logged = working.n_seen[slot], working.n_logged[0]
+    if n_seen == n_logged or slot == 0:
+        return
+    record = np.uint32(records[slot])
+    if n_logged - n_seen < min(_LOG_LENGTH, size // 2):
+        for entry in range(n_seen, n_logged):
+            other = np.uint32(working.log[entry % _LOG_LENGTH])
+            gram[slot, other] = whole[record, np.uint32(records[other])]
+    else:
+        for other in range(np.uint32(1), np.uint32(size)):
+            gram[slot, other] = whole[record, np.uint32(records[other])]
+    working.n_seen[slot] = n_logged
 
 
 @vector_kernel
-def optimise(working: WorkingSet, gap: float, max_steps: int) -> int:
+def optimise(working: WorkingSet, whole: Floats32, gap: float, max_steps: int) -> int:
     """Step until no pair's gradients differ by more than `gap`, and count the steps.
 
     One of a pair is the worst violator, and the other is the partner that gains most with it
-    (Fan, Chen and Lin's second-order rule).
+    (Fan, Chen and Lin's second-order rule). `whole` is read only if slots have changed lazily.
     """
     size, gram, diagonal = working.size[0], working.gram, working.diagonal
     coefficients, lower, upper = working.coefficients, working.lower, working.upper
@@ -103,6 +143,7 @@ def optimise(working: WorkingSet, gap: float, max_steps: int) -> int:
             ordered = bits ^ (bits >> 31 & 0x7FFFFFFF)
             best = max(best, np.int32(ordered & ~_SLOT_BITS | k))
         i = np.uint32(best & _SLOT_BITS)
+        _catch_up(working, i, whole)
 
         top, own = gradient[i] - cannot_rise[i], diagonal[i]
         flat = np.float32(1e-7 * own + 1e-20)  # Equal records have no curvature between them.
@@ -115,6 +156,7 @@ def optimise(working: WorkingSet, gap: float, max_steps: int) -> int:
         if np.int32(widest).view(np.float32) <= gap:
             return n_steps
         j = np.uint32(best & _SLOT_BITS)
+        _catch_up(working, j, whole)
 
         curvature = max(own + diagonal[j] - gram[i, j] - gram[i, j], flat)
         room_i, room_j = upper[i] - coefficients[i], coefficients[j] - lower[j]
