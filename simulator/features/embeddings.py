@@ -1,6 +1,8 @@
-"""Sentence embeddings from a pretrained model. They need the extra `semantic`."""
+"""Sentence embeddings from a pretrained model. They need the extra `semantic` or `minilm`."""
 
 import threading
+from collections.abc import Iterator
+from contextlib import contextmanager
 from dataclasses import dataclass
 from functools import lru_cache, partial
 from importlib.util import find_spec
@@ -8,6 +10,7 @@ from pathlib import Path
 from typing import Any, ClassVar
 
 import numpy as np
+from threadpoolctl import threadpool_info
 from tqdm import tqdm
 
 from screensim.arrays import Floats32
@@ -20,24 +23,31 @@ from screensim.simulator.features.base import (
     unit_vectors,
 )
 from screensim.simulator.features.cache import cached_matrix, path_digest
+from screensim.simulator.machine import n_cores
 
 _ENCODING = threading.Lock()  # A model's tokeniser cannot be used by two threads at once.
 _TEXTS_TO_A_CHUNK = 64  # What an interruption can lose: half a minute of a large model on one core.
 _TEXTS_TO_A_CPU_BATCH = 4  # More only add padding, and overflow the processor's cache.
 _QUIET_SECONDS = 2
+_MINILM_LIBRARIES = ("huggingface_hub", "onnx", "onnxruntime", "safetensors", "tokenizers")
 
 
 @dataclass(frozen=True)
 class SentenceEmbeddings(Extractor):
-    """Unit vectors. With `centre`, the review's mean is taken off and they are scaled again."""
+    """Unit vectors. With `centre`, the review's mean is taken off and they are scaled again.
+
+    With `allow_8_bits`, the default model runs in 8 bits on the CPU if the extra `minilm` has
+    brought ONNX Runtime. Other models always run in sentence-transformers.
+    """
 
     model: str = "sentence-transformers/all-MiniLM-L6-v2"  # A name, or a folder.
     centre: bool = False
+    allow_8_bits: bool = False
 
     half_precision: ClassVar[bool] = False
 
     def __post_init__(self) -> None:
-        check_switches(centre=self.centre)
+        check_switches(centre=self.centre, allow_8_bits=self.allow_8_bits)
 
     def extract(self, titles: Texts, abstracts: Texts) -> Floats32:
         identity, texts = self.describe(), join_texts(titles, abstracts)
@@ -58,18 +68,30 @@ class SentenceEmbeddings(Extractor):
         return unit_vectors(vectors - vectors.mean(0, np.float64)) if self.centre else vectors
 
     def describe(self) -> str:
+        if self._in_8_bits():
+            return f"sentence embeddings by {self.model} in 8 bits"
         if not find_spec("sentence_transformers"):
+            extra = "minilm" if self._suits_8_bits() else "semantic"
             raise ScreensimError(
-                "Sentence embeddings need the extra `semantic`. In screensim's folder, run: "
-                "pip install '.[semantic]'"
+                f"These sentence embeddings need the extra `{extra}`. In screensim's folder, run: "
+                f"pip install '.[{extra}]'"
             )
         folder = Path(self.model).expanduser()
         content = f" (files {path_digest(folder)[:12]})" if folder.is_dir() else ""
         precision = " in half precision" if self.half_precision else ""
         return f"sentence embeddings by {self.model}{content}{precision}"
 
+    def _suits_8_bits(self) -> bool:
+        is_default = self.model == SentenceEmbeddings.model and not Path(self.model).is_dir()
+        return self.allow_8_bits and is_default
+
+    def _in_8_bits(self) -> bool:
+        return self._suits_8_bits() and all(map(find_spec, _MINILM_LIBRARIES))
+
     def _encode(self, identity: str, texts: list[str]) -> Floats32:
         with _ENCODING:
+            if self._in_8_bits():
+                return unit_vectors(_load_minilm(self.model).encode(texts, _n_threads()))
             model = _load_model(self.model, self.half_precision, identity)
             batch = _TEXTS_TO_A_CPU_BATCH if model.device.type == "cpu" else len(texts)
             vectors = model.encode(texts, batch_size=batch, show_progress_bar=False)
@@ -86,19 +108,38 @@ class LargeEmbeddings(SentenceEmbeddings):
 
 
 @lru_cache(maxsize=1)
+def _load_minilm(name: str) -> Any:
+    from screensim.simulator.features.minilm import MiniLm
+
+    with _loading(name):
+        return MiniLm(name)
+
+
+@lru_cache(maxsize=1)
 def _load_model(name: str, half_precision: bool, _identity: str) -> Any:
     """The model, on a GPU if there is one."""
     from sentence_transformers import SentenceTransformer
 
     folder = Path(name).expanduser()
-    try:
+    with _loading(name):
         model = SentenceTransformer(str(folder) if folder.is_dir() else name)
-    except Exception as error:  # The hub, torch and transformers each have errors of their own.
-        cause = str(error).partition("\n")[0]
-        raise ScreensimError(f"features.model: cannot load {name}: {cause}") from error
     if half_precision and model.device.type != "cpu":
         return model.half()
     return model.bfloat16() if half_precision and _cpu_has_bfloat16() else model.float()
+
+
+@contextmanager
+def _loading(name: str) -> Iterator[None]:
+    try:
+        yield
+    except Exception as error:  # The hub, torch and transformers each have errors of their own.
+        cause = str(error).partition("\n")[0]
+        raise ScreensimError(f"features.model: cannot load {name}: {cause}") from error
+
+
+def _n_threads() -> int:
+    """As many as the numerical libraries may use, which in a study's worker processes is 1."""
+    return min([n_cores(), *(pool["num_threads"] for pool in threadpool_info())])
 
 
 def _cpu_has_bfloat16() -> bool:

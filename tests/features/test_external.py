@@ -121,6 +121,8 @@ def test_embeddings_without_the_extra(review, monkeypatch):
     monkeypatch.setattr(embeddings, "find_spec", lambda name: None)
     with pytest.raises(ScreensimError, match=r"pip install .*\[semantic\]"):
         build_views(SentenceEmbeddings(), review)
+    with pytest.raises(ScreensimError, match=r"pip install .*\[minilm\]"):
+        build_views(SentenceEmbeddings(allow_8_bits=True), review)
 
 
 def test_embeddings_are_the_models_and_are_encoded_once(review, monkeypatch):
@@ -196,3 +198,34 @@ def test_embedding_suits_the_hardware(
     monkeypatch.setattr(embeddings, "_cpu_has_bfloat16", lambda: has_bfloat16)
     dense(kind(), make_review(list("12345")))
     assert (model.precision, model.batch_sizes) == (precision, {batch_size})
+
+
+def test_8_bit_vectors_are_kept_apart_from_the_others(model, make_review, monkeypatch):
+    minilm = SimpleNamespace(encode=lambda texts, n_threads: np.ones((len(texts), 1)))
+    monkeypatch.setattr(embeddings, "_load_minilm", lambda name: minilm)
+    review, quick = make_review(list("123")), SentenceEmbeddings(allow_8_bits=True)
+    assert dense(SentenceEmbeddings(), review).shape == (3, 2)
+    assert dense(quick, review).shape == (3, 1)
+    assert dense(SentenceEmbeddings("another/model", allow_8_bits=True), review).shape == (3, 2)
+    assert describe_features(quick) != describe_features(SentenceEmbeddings())
+    monkeypatch.setattr(embeddings, "find_spec", lambda name: name != "onnxruntime")
+    assert dense(quick, review).shape == (3, 2)
+    assert describe_features(quick) == describe_features(SentenceEmbeddings())
+
+
+def test_8_bit_vectors_are_near_the_models_whatever_their_company(make_review):
+    pytest.importorskip("onnxruntime")
+    texts = [
+        "Aspirin after myocardial infarction: a randomised trial",
+        "Antiplatelet drugs prevent a second heart attack",
+        "Über die Größe von Schulklassen, 班级规模",
+        "",
+        # The second topic starts after token 128, and the third after the limit of 256.
+        "the class size " * 50 + "liver cancer in mice " * 27 + "software testing " * 100,
+    ]
+    quick = SentenceEmbeddings(allow_8_bits=True)
+    vectors = dense(quick, make_review(texts))
+    # By sentence-transformers 6.3.
+    cosines = [0.463, -0.083, 0.03, -0.075, -0.044, -0.046, -0.092, 0.092, -0.027, -0.073]
+    assert (vectors @ vectors.T)[np.triu_indices(5, 1)] == pytest.approx(cosines, abs=0.03)
+    assert np.array_equal(dense(quick, make_review(texts[:2])), vectors[:2])
