@@ -1,6 +1,6 @@
 """SVMlight's inductive SVM: the paper's methods 5 to 7, 24, 25, 34 and 35."""
 
-from typing import ClassVar, NamedTuple
+from typing import Any, ClassVar, NamedTuple
 
 import numpy as np
 from sklearn.utils._param_validation import StrOptions
@@ -8,9 +8,12 @@ from sklearn.utils._param_validation import StrOptions
 from screensim.arrays import Floats, Floats32, Signs
 from screensim.strategies.gram import Space
 from screensim.strategies.jit import lean_kernel
-from screensim.strategies.learners.base import COUNT, POSITIVE, Learner
+from screensim.strategies.learners.base import COUNT, POSITIVE
 from screensim.strategies.learners.default_cost import default_cost, record_norms
+from screensim.strategies.learners.guarded import GuardedLearner
 from screensim.strategies.solvers.hinge import HingeDual, empty_dual, solve_hinge
+from screensim.strategies.solvers.primal import Primal
+from screensim.strategies.solvers.scaling import Guarded, huddle, is_stiff, patience
 from screensim.strategies.space import FeatureViews
 
 _MAX_LAG = 1e-3
@@ -38,7 +41,7 @@ class CostState(NamedTuple):
         return refit_cost(self, signs, scores)
 
 
-class CostSVM(Learner):
+class CostSVM(GuardedLearner):
     """A linear SVM with hinge loss, in which a relevant record costs `J` times an irrelevant one.
 
     The defaults are method 7's: `C` is 1 / (mean norm of the training records)², `J` is the
@@ -71,8 +74,19 @@ class CostSVM(Learner):
         self.tol = tol
         self.max_steps = max_steps
 
-    def start(self, views: FeatureViews, precise: bool = False) -> CostState:
-        return self.start_in(views.space(), precise)
+    def start(self, views: FeatureViews, precise: bool = False, view: int = 0) -> Any:
+        state = self.start_in(views.space(view), precise)
+        huddled, diagonal = huddle(views, view) < 1, state.dual.space.diagonal
+        if not (huddled or is_stiff(state.C, diagonal)):
+            return state
+        primal = Primal(views.matrices[view % len(views.matrices)], bool(self.fit_intercept))
+
+        def refit(signs: Signs, scores: Floats32) -> bool:
+            _set_limits(state, signs)
+            return primal.solve_hinge(state.limits, 1.0, state.tol, state.max_steps, scores)
+
+        quick = state._replace(max_steps=patience(state.max_steps, views.n_records))
+        return Guarded(None if huddled else quick, diagonal, primal, refit)
 
     def start_in(self, space: Space, precise: bool) -> CostState:
         self._validate_params()
@@ -90,6 +104,13 @@ class CostSVM(Learner):
 
 @lean_kernel
 def refit_cost(state: CostState, signs: Signs, scores: Floats32) -> bool:
+    scale = _set_limits(state, signs)
+    return solve_hinge(state.dual, state.limits, scale, state.tol, state.max_steps, scores)
+
+
+@lean_kernel
+def _set_limits(state: CostState, signs: Signs) -> float:
+    """Give each record its sign times its cost, and return the factor by which C has moved."""
     limits, n_relevant, n_irrelevant = state.limits, 0, 0
     for record in range(len(signs)):
         n_relevant += signs[record] > 0
@@ -102,4 +123,4 @@ def refit_cost(state: CostState, signs: Signs, scores: Floats32) -> bool:
     state.in_use[0], state.in_use[1] = cost, ratio
     for record in range(len(signs)):
         limits[record] = cost * ratio if signs[record] > 0 else cost * signs[record]
-    return solve_hinge(state.dual, limits, cost / last_cost, state.tol, state.max_steps, scores)
+    return cost / last_cost

@@ -2,16 +2,23 @@
 
 from typing import Any, ClassVar
 
+import numpy as np
 from sklearn.utils import check_random_state
 
-from screensim.strategies.learners.base import COUNT, POSITIVE, Learner
-from screensim.strategies.solvers.classes import UNWEIGHTED
-from screensim.strategies.solvers.logistic import logistic_state
-from screensim.strategies.solvers.presuming import PresumingState, presuming_state
+from screensim.arrays import Floats32, Signs
+from screensim.strategies.learners.base import COUNT, POSITIVE
+from screensim.strategies.learners.guarded import GuardedLearner
+from screensim.strategies.solvers.classes import UNWEIGHTED, record_weights
+from screensim.strategies.solvers.logistic import LogisticState, logistic_state
+from screensim.strategies.solvers.presuming import PresumingState, presume, presuming_state
+from screensim.strategies.solvers.primal import Primal
+from screensim.strategies.solvers.scaling import Guarded, huddle, is_stiff
 from screensim.strategies.space import FeatureViews
 
+_PATIENCE = 300  # Rounds, after which Newton's method is likely to be the quicker.
 
-class Logistic(Learner):
+
+class Logistic(GuardedLearner):
     """Logistic regression with an L2 penalty, a free intercept and balanced class weights.
 
     Parameters
@@ -45,6 +52,28 @@ class Logistic(Learner):
         self.max_steps = max_steps
 
     def start(self, views: FeatureViews, precise: bool = False) -> Any:
+        model = self._dual_state(views, precise)
+        huddled, diagonal = huddle(views) < 1, model.space.diagonal
+        if not (huddled or is_stiff(self.C, diagonal)):
+            return self._with_presumptions(model)
+        rounds = min(model.max_rounds, _PATIENCE)
+        quick = self._with_presumptions(model._replace(max_rounds=rounds))
+        primal = Primal(views.matrices[0], fit_intercept=True)
+
+        def refit(signs: Signs, scores: Floats32) -> bool:
+            if isinstance(quick, PresumingState):
+                presume(quick, signs)
+                signs = quick.signs
+            limits = self.C * signs.astype(np.float64)
+            limits[signs != 0] *= record_weights(signs[signs != 0] > 0, self.ratio)
+            return primal.solve_logistic(limits, model.tol, model.max_rounds, scores)
+
+        return Guarded(None if huddled else quick, diagonal, primal, refit)
+
+    def _with_presumptions(self, model: LogisticState) -> Any:
+        return model
+
+    def _dual_state(self, views: FeatureViews, precise: bool) -> LogisticState:
         self._validate_params()
         tol = self.tol or (1e-4 if precise else _study_tolerance(views.n_records))
         return logistic_state(views.space(), self.C, self.ratio or UNWEIGHTED, tol, self.max_steps)
@@ -77,8 +106,7 @@ class AutoTar(Logistic):
         self.n_presumed = n_presumed
         self.random_state = random_state
 
-    def start(self, views: FeatureViews, precise: bool = False) -> PresumingState:
-        model = super().start(views, precise)
+    def _with_presumptions(self, model: LogisticState) -> PresumingState:
         return presuming_state(model, self.n_presumed, check_random_state(self.random_state))
 
 

@@ -11,7 +11,9 @@ from screensim.strategies.jit import kernel
 from screensim.strategies.learners.base import COUNT, POSITIVE, Learner
 from screensim.strategies.learners.default_cost import default_cost, record_norms
 from screensim.strategies.solvers.cutting_planes import Bundle, empty_bundle, solve_structural
+from screensim.strategies.solvers.double_rows import double_rows
 from screensim.strategies.solvers.losses import AUC, LOSSES, training_set
+from screensim.strategies.solvers.scaling import huddle, is_stiff
 from screensim.strategies.space import FeatureViews
 
 
@@ -69,8 +71,18 @@ class PerfSVM(Learner):
     def has_intercept(self) -> bool:
         return bool(self.fit_intercept) and self.loss != "auc"
 
-    def start(self, views: FeatureViews, precise: bool = False) -> PerfState:
-        return self.start_in(views.space(), precise)
+    def start(self, views: FeatureViews, precise: bool = False, view: int = 0) -> PerfState:
+        state, share = self.start_in(views.space(view), precise), huddle(views, view)
+        diagonal = state.bundle.space.diagonal
+        if share == 1 and not is_stiff(state.c, diagonal):
+            return state
+        # The most that a model can gain falls with c times the records' variance.
+        strength = share * (state.c * float(diagonal.mean()) or 1)
+        features = double_rows(views.matrices[view % len(views.matrices)])
+        return state._replace(
+            bundle=state.bundle._replace(features=features),
+            tol=float(self.tol or state.tol * min(strength, 1)),
+        )
 
     def start_in(self, space: Space, precise: bool) -> PerfState:
         self._validate_params()

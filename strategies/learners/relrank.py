@@ -1,5 +1,6 @@
 """RelRank, the paper's five-star ensemble of methods 21, 25 and 7."""
 
+from dataclasses import dataclass
 from typing import Any, ClassVar, NamedTuple, Self
 
 import numpy as np
@@ -11,6 +12,7 @@ from screensim.strategies.jit import kernel, lean_kernel
 from screensim.strategies.learners.base import COUNT, POSITIVE, Learner
 from screensim.strategies.learners.cost import CostState, CostSVM, refit_cost
 from screensim.strategies.learners.perf import PerfState, PerfSVM, refit_perf
+from screensim.strategies.solvers.scaling import Guarded
 from screensim.strategies.solvers.sorting import sort_records
 from screensim.strategies.space import FeatureViews
 
@@ -27,6 +29,20 @@ class RelRankState(NamedTuple):
 
     def refit(self, signs: Signs, scores: Floats32) -> bool:
         return refit_relrank(self, signs, scores)
+
+
+@dataclass(frozen=True)
+class _GuardedState:
+    """For members that cannot be compiled."""
+
+    members: list[Any]
+    member_scores: Floats32
+
+    def refit(self, signs: Signs, scores: Floats32) -> bool:
+        pairs = zip(self.members, self.member_scores, strict=True)
+        converged = [member.refit(signs, own) for member, own in pairs]
+        combine(self.member_scores, signs, scores)
+        return all(converged)
 
 
 class RelRank(Learner):
@@ -65,9 +81,12 @@ class RelRank(Learner):
             settings["max_steps"] = self.max_steps
         return [(PerfSVM(**settings), 0), (CostSVM(**settings), 0), (CostSVM(**settings), 1)]
 
-    def start(self, views: FeatureViews, precise: bool = False) -> RelRankState:
-        states = [learner.start_in(views.space(view), precise) for learner, view in self.members()]
-        return RelRankState._make([*states, np.empty((3, views.n_records), np.float32)])
+    def start(self, views: FeatureViews, precise: bool = False) -> Any:
+        states = [learner.start(views, precise, view) for learner, view in self.members()]
+        member_scores = np.empty((3, views.n_records), np.float32)
+        if any(isinstance(state, Guarded) for state in states):
+            return _GuardedState(states, member_scores)
+        return RelRankState._make([*states, member_scores])
 
     def fit(self, X: Matrix, y: Any) -> Self:
         members = self.members()

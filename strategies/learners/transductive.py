@@ -1,17 +1,23 @@
 """SVMlight's transductive SVM: the paper's method 11."""
 
+import inspect
+from functools import partial
 from numbers import Real
 from typing import Any, ClassVar, NamedTuple, Self
 
 import numpy as np
+from numba.extending import register_jitable
 from sklearn.utils._param_validation import Interval
 from sklearn.utils.validation import check_X_y, validate_data
 
 from screensim.arrays import Floats, Floats32, Ints32, Matrix, Signs
-from screensim.strategies.jit import inner_kernel, kernel
-from screensim.strategies.learners.base import COUNT, POSITIVE, Learner
+from screensim.strategies.jit import kernel, lean_kernel
+from screensim.strategies.learners.base import COUNT, POSITIVE
 from screensim.strategies.learners.default_cost import default_cost, record_norms
-from screensim.strategies.solvers.hinge import HingeDual, copy_solution, empty_dual, solve_hinge
+from screensim.strategies.learners.guarded import GuardedLearner
+from screensim.strategies.solvers.hinge import HingeDual, empty_dual
+from screensim.strategies.solvers.primal import Primal
+from screensim.strategies.solvers.scaling import Guarded, huddle, is_stiff, patience
 from screensim.strategies.solvers.sorting import sort_records
 from screensim.strategies.space import FeatureViews
 
@@ -48,7 +54,7 @@ class TransductiveState(NamedTuple):
         return refit_transductive(self, signs, scores)
 
 
-class TransductiveSVM(Learner):
+class TransductiveSVM(GuardedLearner):
     """A linear SVM that also guesses labels for the unlabelled records, and trains on those.
 
     It calls `positive_share` of them relevant, by default the share among the labelled records.
@@ -84,10 +90,10 @@ class TransductiveSVM(Learner):
         self.max_steps = max_steps
         self.quick_search = quick_search
 
-    def start(self, views: FeatureViews, precise: bool = False) -> TransductiveState:
+    def start(self, views: FeatureViews, precise: bool = False) -> Any:
         self._validate_params()
         space, n = views.space(), views.n_records
-        return TransductiveState(
+        state = TransductiveState(
             dual=empty_dual(space, fit_intercept=True),
             inductive=empty_dual(space, fit_intercept=True),
             C=float(self.C or default_cost(record_norms(space), np.ones(n, np.int8))),
@@ -99,6 +105,14 @@ class TransductiveSVM(Learner):
             shuffled=np.random.default_rng(n).permutation(n).astype(np.int32),
             limits=np.empty(n),
         )
+        huddled = huddle(views) < 1
+        if not (huddled or is_stiff(state.C, space.diagonal)):
+            return state
+        primals: Any = {key: Primal(views.matrices[0], True) for key in ("dual", "inductive")}
+        slow = state._replace(**primals, signs=state.signs.copy())
+        refit = partial(inspect.unwrap(refit_transductive), slow)
+        quick = state._replace(max_steps=patience(state.max_steps, n))
+        return Guarded(None if huddled else quick, space.diagonal, primals["dual"], refit)
 
     def fit(self, X: Matrix, y: Any) -> Self:
         rows, y = check_X_y(X, y, accept_sparse="csr", estimator=self)
@@ -118,8 +132,8 @@ def refit_transductive(state: TransductiveState, signs: Signs, scores: Floats32)
         n_relevant += signs[record] > 0
     quick = _take_signs(state.signs, signs) and state.quick_tol > 0
     tol = state.quick_tol if quick else state.tol
-    converged = solve_hinge(state.inductive, state.limits, 1.0, tol, state.max_steps, scores)
-    copy_solution(state.inductive, state.dual)
+    converged = state.inductive.solve_hinge(state.limits, 1.0, tol, state.max_steps, scores)
+    state.dual.start_from(state.inductive)
     if n_pool == 0:
         return converged
     # Guesses start afresh. Kept from step to step, they hold a replay to its early mistakes.
@@ -137,7 +151,7 @@ def refit_transductive(state: TransductiveState, signs: Signs, scores: Floats32)
     return _settle(state, pool, share, 1.0, tol, quick, scores) and converged
 
 
-@inner_kernel
+@lean_kernel
 def _take_signs(known: Signs, signs: Signs) -> bool:
     """Copy `signs`, and say if they only add to earlier ones, as a replay's do and folds' don't."""
     n_known = n_kept = 0
@@ -148,7 +162,7 @@ def _take_signs(known: Signs, signs: Signs) -> bool:
     return 0 < n_kept == n_known
 
 
-@inner_kernel
+@register_jitable(_nrt=False)
 def _settle(
     state: TransductiveState,
     pool: Ints32,
@@ -167,7 +181,7 @@ def _settle(
             state.limits[record] = -state.C * weight
         for record in accepted:
             state.limits[record] = state.C * weight * (1 - share) / share
-        converged &= solve_hinge(state.dual, state.limits, 1.0, tol, state.max_steps, scores)
+        converged &= state.dual.solve_hinge(state.limits, 1.0, tol, state.max_steps, scores)
         high, low, overlap = _worst_pair(rejected, accepted, scores)
         if overlap <= (_QUICK_SWAP_MARGIN if quick and weight < 1 else _SWAP_MARGIN):
             return converged
@@ -178,7 +192,7 @@ def _settle(
     return False
 
 
-@inner_kernel
+@lean_kernel
 def _worst_pair(rejected: Ints32, accepted: Ints32, scores: Floats32) -> tuple[int, int, float]:
     """The places of the best-scored rejected record and the worst accepted one, and its lead."""
     highest, lowest, high, low = -np.inf, np.inf, 0, 0

@@ -13,6 +13,7 @@ import numpy as np
 from screensim.arrays import Floats, Floats32, Index, Ints, Ints32, Signs
 from screensim.strategies.gram import Space, add_rows
 from screensim.strategies.jit import inner_kernel, vector_kernel
+from screensim.strategies.solvers.double_rows import DoubleRows, add_products, double_rows
 from screensim.strategies.solvers.losses import Training, plane_offset, worst_plane
 from screensim.strategies.solvers.simplex import Simplex, dot, empty_simplex, solve_simplex
 
@@ -24,6 +25,7 @@ class Bundle(NamedTuple):
     """The planes and best point of the last fit. Plane 0 is all zeros: no loss is negative."""
 
     space: Space
+    features: DoubleRows  # Used instead of `space`, if it has rows.
     simplex: Simplex
     fit_intercept: bool
     n_planes: Ints
@@ -43,6 +45,7 @@ def empty_bundle(space: Space, fit_intercept: bool) -> Bundle:
     n = len(space.diagonal)
     bundle = Bundle(
         space=space,
+        features=double_rows(None),
         simplex=empty_simplex(MAX_PLANES),
         fit_intercept=fit_intercept,
         n_planes=np.ones(1, np.int64),
@@ -145,9 +148,13 @@ def _cut(bundle: Bundle, training: Training) -> float:
         rise, fall = rise + max(plane[record], 0), fall + max(-plane[record], 0)
     offset = plane_offset(training, rise, fall)
     if n_changed:
-        add_rows(bundle.space, records[:n_changed], amounts[:n_changed], row)
+        in_double = len(bundle.features.starts) > 1
+        if not in_double:
+            add_rows(bundle.space, records[:n_changed], amounts[:n_changed], row)
         for record in range(len(row)):
             scores[record] = bundle.plane_scores[nearest, record] + row[record] + shift
+        if in_double:
+            add_products(bundle.features, records[:n_changed], amounts[:n_changed], scores)
         bundle.sums[new, 0], bundle.sums[new, 1] = rise, fall
         _register(bundle, offset)
     return max(offset - _height(plane, trial[1]), 0.0)

@@ -18,7 +18,7 @@ from screensim.strategies.gram import (
     slot_of,
     worth_computing_entries,
 )
-from screensim.strategies.jit import inner_kernel, vector_kernel
+from screensim.strategies.jit import compiled_method, inner_kernel, vector_kernel
 from screensim.strategies.solvers.smo import (
     FAR,
     WorkingSet,
@@ -49,6 +49,19 @@ class HingeDual(NamedTuple):
     amounts: Floats32
     row: Floats32
 
+    def solve_hinge(
+        self, limits: Floats, scale: float, tol: float, max_steps: int, scores: Floats32
+    ) -> bool:
+        return solve_hinge(self, limits, scale, tol, max_steps, scores)
+
+    def start_from(self, other: HingeDual) -> None:
+        _copy_solution(other, self)
+
+
+# So that a learner's code can also be run by Python, on a `Primal`.
+compiled_method(HingeDual.solve_hinge)
+compiled_method(HingeDual.start_from)
+
 
 def empty_dual(space: Space, fit_intercept: bool) -> HingeDual:
     n = len(space.diagonal)
@@ -68,7 +81,7 @@ def empty_dual(space: Space, fit_intercept: bool) -> HingeDual:
 
 
 @inner_kernel
-def copy_solution(source: HingeDual, target: HingeDual) -> None:
+def _copy_solution(source: HingeDual, target: HingeDual) -> None:
     target.intercept[0] = source.intercept[0]
     for record in range(len(source.limits)):
         target.limits[record] = source.limits[record]

@@ -40,6 +40,13 @@ def presuming_state(
 
 @lean_kernel
 def _refit(state: PresumingState, signs: Signs, scores: Floats32) -> bool:
+    presume(state, signs)
+    return refit_logistic(state.model, state.signs, scores)
+
+
+@lean_kernel
+def presume(state: PresumingState, signs: Signs) -> None:
+    """Set `state.signs` to these signs and the presumed ones."""
     n_unscreened = 0
     for record in range(len(signs)):
         state.signs[record], state.unscreened[n_unscreened] = signs[record], record
@@ -48,4 +55,3 @@ def _refit(state: PresumingState, signs: Signs, scores: Floats32) -> bool:
     shuffle(unscreened, state.seeds[len(signs) - n_unscreened])
     for record in unscreened[: state.n_presumed]:
         state.signs[record] = -1
-    return refit_logistic(state.model, state.signs, scores)

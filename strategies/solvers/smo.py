@@ -114,8 +114,8 @@ def _catch_up(working: WorkingSet, slot: np.uint32, whole: Floats32) -> None:
             other = np.uint32(working.log[entry % _LOG_LENGTH])
             gram[slot, other] = whole[record, np.uint32(records[other])]
     else:
-        for other in range(np.uint32(1), np.uint32(size)):
-            gram[slot, other] = whole[record, np.uint32(records[other])]
+        for k in range(np.uint32(1), np.uint32(size)):
+            gram[slot, k] = whole[record, np.uint32(records[k])]
     working.n_seen[slot] = n_logged
 
 

@@ -116,6 +116,28 @@ def test_positive_share_sets_how_many_are_guessed_relevant(make_counts):
     assert np.sum(state.limits[40:] > 0) == 32
 
 
+@pytest.mark.parametrize("seed", range(3))
+def test_a_quick_search_ends_on_the_svm_of_guesses_that_it_ranks_first(make_counts, seed):
+    X, truth = make_counts(seed)
+    state, scores = TransductiveSVM(C=0.02).start(FeatureViews(X)), np.empty(120, np.float32)
+    for n in (20, 30, 40):
+        assert state.refit(np.r_[truth[:n], np.zeros(120 - n, np.int8)], scores)
+    guesses, share = np.sign(state.limits[40:]), np.mean(truth[:40] > 0)
+    assert np.sum(guesses > 0) == round(80 * share)
+    assert scores[40:][guesses > 0].min() >= scores[40:][guesses < 0].max() - 1e-4
+    weights = np.r_[np.ones(40), np.where(guesses > 0, (1 - share) / share, 1)]
+    peer = SVC(kernel="linear", C=0.02).fit(X.toarray(), np.r_[truth[:40], guesses], weights)
+    assert scores == pytest.approx(peer.decision_function(X.toarray()), abs=0.1)
+
+
+def test_a_fold_is_searched_as_svmlight_does(make_counts):
+    X, truth = make_counts(0)
+    signs, scores = np.r_[truth[:40], np.zeros(80, np.int8)], np.empty((2, 120), np.float32)
+    for quick, row in zip((False, True), scores, strict=True):
+        assert TransductiveSVM(quick_search=quick).start(FeatureViews(X)).refit(signs, row)
+    assert np.array_equal(*scores)
+
+
 def relrank_formula(member_scores):
     U, ranks = member_scores.shape[1], rankdata(member_scores, axis=1)
     z = 800 * (ranks.mean(axis=0) - 1) / (U - 1) if U > 1 else 0

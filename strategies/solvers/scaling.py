@@ -1,0 +1,79 @@
+"""Telling the features for which a Gram matrix in single precision may not do.
+
+There are two kinds. Records far from the origin and close together differ only in the last digits
+of their products. And a cost that is large for the records' length gives coefficients whose terms
+nearly cancel, which coordinate steps take millions of rounds to find.
+"""
+
+from collections.abc import Callable
+from typing import Any
+from weakref import WeakKeyDictionary
+
+import numpy as np
+
+from screensim.arrays import Floats, Floats32, Matrix, Signs
+from screensim.strategies.solvers.primal import Primal, squared_lengths
+from screensim.strategies.space import FeatureViews
+
+_N_PAIRS = 16
+_HUDDLED = 1e-2  # Half the squared distance between records, over their squared length.
+_STIFF = 3e3  # The cost times the mean squared length.
+_STEPS_TO_A_RECORD = 100
+_LARGEST_TERMS = 1e4  # Of a score. Single precision rounds their sum by about 1e-3.
+
+_spreads: WeakKeyDictionary[FeatureViews, dict[int, float]] = WeakKeyDictionary()
+
+
+def huddle(views: FeatureViews, view: int = 0) -> float:
+    """The records' variance as a share of their squared length if that is tiny, and otherwise 1."""
+    known = _spreads.setdefault(views, {})
+    if view not in known:
+        matrix = views.matrices[view % len(views.matrices)]
+        pairs = np.random.default_rng(0).integers(views.n_records, size=(2, _N_PAIRS))
+        one, other = (matrix[records].astype(np.float64) for records in pairs)
+        distance, length = (np.median(squared_lengths(rows)) for rows in (one - other, one))
+        known[view] = float(distance / (2 * length)) if 0 < distance < 2 * _HUDDLED * length else 1
+    return known[view]
+
+
+def is_stiff(cost: float, diagonal: Floats32) -> bool:
+    return bool(cost and cost * diagonal.mean(dtype=np.float64) > _STIFF)
+
+
+def patience(max_steps: int, n_records: int) -> int:
+    """The SMO steps after which Newton's method is likely to be the quicker."""
+    return min(max_steps, _STEPS_TO_A_RECORD * (n_records + 1000))
+
+
+class Guarded:
+    """A learner's state that uses its quick solver, if any, until that fails, and then `primal`."""
+
+    def __init__(
+        self,
+        quick: Any,
+        diagonal: Floats32,
+        primal: Primal,
+        refit_primal: Callable[[Signs, Floats32], bool],
+    ) -> None:
+        self._quick = quick
+        self._diagonal = diagonal
+        self._primal = primal
+        self._refit_primal = refit_primal
+
+    def refit(self, signs: Signs, scores: Floats32) -> bool:
+        if self._quick is not None:
+            converged = self._quick.refit(signs, scores)
+            if converged and np.abs(self._quick.coefficients) @ self._diagonal < _LARGEST_TERMS:
+                return True
+            self._quick = None
+        return self._refit_primal(signs, scores)
+
+    def model(self, matrix: Matrix) -> tuple[Floats, Floats]:
+        """The last fit's weights and intercept."""
+        if self._quick is None:
+            return self._primal.model()
+        return dual_model(self._quick, matrix)
+
+
+def dual_model(state: Any, matrix: Matrix) -> tuple[Floats, Floats]:
+    return matrix.T @ state.coefficients.astype(np.float64), state.intercept
