@@ -111,8 +111,8 @@ class Primal:
     @cached_property
     def _centred(self) -> Matrix:
         if sparse.issparse(self._matrix):
-            centres = sparse.kron(np.ones((len(self._pulls), 1)), self._centre[np.newaxis], "csr")
-            return sparse.csr_array(self._matrix) - sparse.csr_array(centres)
+            ones = sparse.csr_array(np.ones((len(self._pulls), 1)))
+            return sparse.csr_array(self._matrix) - ones @ sparse.csr_array([self._centre])
         return self._matrix - self._centre
 
     @cached_property
