@@ -46,6 +46,7 @@ class Settings:
     overrides: tuple[str, ...]
     hydra: HydraKeys
     second: Any = None  # The config of `switch.method`.
+    has_objects: bool = False  # Whether a Python caller gave a part that `overrides` lacks.
 
 
 @dataclass(eq=False)

@@ -93,7 +93,9 @@ def _with_value(composer: Composer, settings: Settings, one: Value, others: Over
         names = names | {key: name}
         if key in ("features", "learner") and "method" in names:
             names["method"] += f"+{name}"
-    return replace(settings, config=replace(settings.config, **{key: value}), names=names)
+    config = replace(settings.config, **{key: value})
+    has_objects = settings.has_objects or key not in (*_WHOLE_STUDY, "seed", "repeats")
+    return replace(settings, config=config, names=names, has_objects=has_objects)
 
 
 def _keep_plugins_apart(combinations: Sequence[Overrides]) -> Sequence[Overrides]:

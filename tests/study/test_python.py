@@ -92,3 +92,15 @@ def test_the_manuals_example_runs():
     names = {}
     exec(page.split("```python")[1].split("```")[0], names)
     assert len(names["review"]) == 300
+
+
+def test_a_call_is_not_answered_from_the_last():
+    def order(review=REVIEW, **keys):
+        return simulate(review, method="elas_u4", **keys).orders["order"][0].tolist()
+
+    learner, other = BalancedSVM(C=0.01), screensim.synthetic_review(80, 0.2, 1)
+    orders = [order(), order(seed=1), order(other), order(start={"records": [3, 4]})]
+    orders.append(order(learner=learner))
+    orders.append(order(learner=learner.set_params(C=100)))
+    assert len(set(map(tuple, orders))) == len(orders)
+    assert order() == orders[0]

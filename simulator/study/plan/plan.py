@@ -35,6 +35,7 @@ from screensim.simulator.study.store.outputs import is_output
 from screensim.simulator.study.store.parts import PLANS, Part, PlanHeader, ReviewRecord
 from screensim.simulator.study.store.store import FolderStore, Store
 
+_FEW_RECORDS = 1000
 _DEFAULT_READ = vars(ReadOptions())
 
 
@@ -59,6 +60,11 @@ class Job:
     def size(self) -> int:
         """The number of replays or repeats."""
         return sum(len(setup.seeds) for setup in self.setups)
+
+    def is_brief(self, review: Review | None) -> bool:
+        """Whether it is one quick replay, for which Ctrl-C and the progress bar can wait."""
+        is_one = self.size == 1 and not self.setups[0].protocol.start.each_relevant
+        return is_one and not self.setups[0].plugins and 0 < len(review or ()) <= _FEW_RECORDS
 
     def load(self) -> Review:
         return self.review or load_review(self.source, **self.read)

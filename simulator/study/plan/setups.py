@@ -73,6 +73,10 @@ def _release() -> str:
     return ".".join([*versions()["screensim"].split(".")[:2], "0"])
 
 
+# For a loop of Python calls, if it rests on no file or plug-in, which could change between them.
+_latest: dict[Any, Setup] = {}
+
+
 def make_setup(
     kind: str, settings: Settings, corpus: Corpus, origins: dict[str, str], stored: bool
 ) -> Setup:
@@ -80,6 +84,22 @@ def make_setup(
 
     `origins` remembers where each set of features comes from, which can be slow to find.
     """
+    config, key = settings.config, (settings.hydra, settings.overrides)
+    seeds = tuple(range(config.seed, config.seed + config.repeats))
+    if setup := None if stored or settings.has_objects else _latest.get(key):
+        return replace(setup, seeds=seeds)
+    setup = replace(_new_setup(kind, settings, corpus, origins, stored), seeds=seeds)
+    protocol = setup.protocol
+    outside = setup.plugins or setup.record["features"] or protocol.earlier or protocol.switch
+    if not (outside or settings.has_objects or protocol.stop) and _are_fixed(config):
+        _latest.clear()
+        _latest[key] = setup
+    return setup
+
+
+def _new_setup(
+    kind: str, settings: Settings, corpus: Corpus, origins: dict[str, str], stored: bool
+) -> Setup:
     config = settings.config
     groups = [group for group in GROUPS if hasattr(config, group)]
     built = {group: build(group, getattr(config, group)) for group in groups}
@@ -146,7 +166,7 @@ def make_setup(
         features_key,
         Protocol(**built, **keys, earlier=earlier, watch_model=watch_model),
         rules,
-        tuple(range(config.seed, config.seed + config.repeats)),
+        (),
         plugins,
         stored and ("features" in plugins or from_file),
         second_key,
@@ -190,7 +210,7 @@ _fixed_rules: dict[str, _Rules] = {}  # By their settings.
 def _rules(config: Any, live: Any = None) -> _Rules:
     """By id, and {"rules"} if any is a user's. Making them takes as long as a small replay."""
     nodes, targets = getattr(config, "rules", {}), getattr(config, "targets", [])
-    key = repr([nodes, targets]) if live is None and all(map(_is_fixed, nodes.values())) else ""
+    key = repr([nodes, targets]) if live is None and _are_fixed(config) else ""
     if key in _fixed_rules:
         return _fixed_rules[key]
     rules = at_targets([build(f"rules.{name}", node) for name, node in nodes.items()], targets)
@@ -200,12 +220,13 @@ def _rules(config: Any, live: Any = None) -> _Rules:
     return _fixed_rules.setdefault(key, made) if key else made
 
 
-def _is_fixed(node: Any) -> bool:
-    """Whether these settings are of a rule of ours, and can name no file or plug-in."""
-    return (
+def _are_fixed(config: Any) -> bool:
+    """Whether all the rules are ours, and can name no file or plug-in."""
+    return all(
         isinstance(node, dict)
         and str(node.get("_target_")).startswith("screensim.")
         and all(isinstance(v, int | float | None) for k, v in node.items() if k != "_target_")
+        for node in getattr(config, "rules", {}).values()
     )
 
 

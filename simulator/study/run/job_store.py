@@ -34,7 +34,7 @@ class JobStore:
     """Threads may call `add` at once."""
 
     def __init__(self, plan: Plan, job: Job, review: Review, store: Store) -> None:
-        self.review, self.store, self.strict = review, store, plan.strict
+        self.job, self.review, self.store, self.strict = job, review, store, plan.strict
         self.record = _record(job, review)
         self.problems: dict[str, Problem] = {}  # By setup.
         self._stored: dict[str, list[Part[ResultHeader]]] = {}
@@ -45,12 +45,11 @@ class JobStore:
         # A study in memory that has only this review will meet no copy of it.
         alone = plan.strict and not isinstance(store, FolderStore)
         self._has_marks = alone or bool(store.read(self.record["id"], kind="review"))
-        self._setup_ids = tuple(setup.id for setup in job.setups)
         self.refresh()
 
     def refresh(self) -> None:
-        self._stored = {key: [] for key in self._setup_ids}
-        for part in self.store.read(self.record["id"], self._setup_ids):
+        self._stored = {setup.id: [] for setup in self.job.setups}
+        for part in self.store.read(self.record["id"], tuple(self._stored)):
             self._stored[part.owner].append(part)
 
     def stored(self, setup: Setup, kind: str | None = None) -> list[Part[ResultHeader]]:

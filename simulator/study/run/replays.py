@@ -27,7 +27,6 @@ from screensim.simulator.study.run.threads import Threads
 from screensim.simulator.study.store.parts import Part, stored_row
 
 Row = dict[str, Any]
-_BRIEF = 1000  # Records. Ctrl-C can wait for such a replay, so it needs no thread of its own.
 
 
 def check(review: Review, setup: Setup) -> Setup:
@@ -55,8 +54,9 @@ def keep_titles(store: JobStore, setup: Setup) -> None:
     if store.stored(setup, "replays") and not store.stored(setup, "titles"):
         review = setup.review or store.review
         relevant = np.flatnonzero(review.labels == 1)
-        columns = {"record": review.rows[relevant], "title": [review.titles[i] for i in relevant]}
-        store.save_table("titles", setup, pa.table(columns))
+        titles = pa.array([review.titles[i] for i in relevant.tolist()], pa.string())
+        columns = [pa.array(review.rows[relevant]), titles]
+        store.save_table("titles", setup, pa.Table.from_arrays(columns, ["record", "title"]))
 
 
 def _work_on_features(plan: Plan, store: JobStore, setups: list[Setup], threads: Threads) -> None:
@@ -89,7 +89,7 @@ def _work_on_features(plan: Plan, store: JobStore, setups: list[Setup], threads:
                 add_replay(store, setup, result, _design_columns(review, result, setup))
         threads.advance(share)
 
-    alone = len(missing) == 1 and len(review) <= _BRIEF
+    alone = store.job.is_brief(review)
     threads.share_out(partial(one_replay, *m) for m in missing if not (alone or m[0].interpreted))
     for setup, seed in missing:
         if alone or setup.interpreted:  # One at a time, as a user's object may not be thread-safe.

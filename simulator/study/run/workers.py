@@ -2,7 +2,7 @@
 
 from collections.abc import Iterable
 from concurrent.futures import FIRST_COMPLETED, BrokenExecutor, Future, wait
-from contextlib import closing
+from contextlib import closing, nullcontext
 from dataclasses import replace
 from pathlib import Path
 
@@ -73,7 +73,8 @@ class Workers:
         with on_compiling():
             for index, job in pending:
                 threads = Threads(self.cores)
-                with regularly(lambda: bar.show(index, threads.done())):  # noqa: B023
+                ticking = regularly(lambda: bar.show(index, threads.done()))  # noqa: B023
+                with nullcontext() if job.is_brief(job.review) else ticking:
                     run_job(plan, index, job, store, threads)
                 bar.finish(index)
 

@@ -10,6 +10,7 @@ import pyarrow as pa
 PLANS = "plans"  # The folder of all that is not of one review.
 _BULK = ("curve.", "replay.pick_scores")
 _FEW_REPLAYS = 10
+_row_types: dict[Any, pa.DataType] = {}
 RESULT_KINDS = ("replays", "stops", "stragglers", "folds", "features")
 
 
@@ -153,8 +154,16 @@ def result_parts(parts: Iterable[Part], *kinds: str) -> list[Part[ResultHeader]]
 
 
 def as_table(rows: list[dict[str, Any]]) -> pa.Table:
-    """As `Table.from_pylist`, but in one call for all columns."""
-    return pa.Table.from_struct_array(pa.array(rows)).select(list(rows[0]))
+    """As `Table.from_pylist`, but the types are worked out once for all rows that are alike."""
+    kinds = {tuple(map(_kind, row.values())) for row in rows}
+    key = (*rows[0], frozenset(kinds))
+    structs = pa.array(rows, _row_types.get(key))
+    _row_types[key] = structs.type
+    return pa.Table.from_struct_array(structs)
+
+
+def _kind(value: Any) -> Any:
+    return value.dtype.str if type(value) is np.ndarray else type(value)
 
 
 def stored_row(table: pa.Table, index: int) -> dict[str, Any]:

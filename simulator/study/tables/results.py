@@ -3,6 +3,7 @@
 import os
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
+from copy import deepcopy
 from functools import cached_property
 from pathlib import Path
 from typing import Any
@@ -241,7 +242,7 @@ class Results:
         configs: dict[str, dict[str, Any]] = defaultdict(dict)
         for key, setup in self._setups.items():
             made_from = {"features_made_from": setup["features"]} if setup["features"] else {}
-            configs[self._setup_keys[key]["setup"]] |= setup["config"] | made_from
+            configs[self._setup_keys[key]["setup"]] |= deepcopy(setup["config"]) | made_from
         return dict(configs)
 
     def figure(self, name: str, **options: Any) -> Any:
