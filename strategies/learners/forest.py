@@ -21,7 +21,7 @@ _TREE_PARAMETERS = ("max_features", "max_depth", "min_samples_leaf")
 class Forest(BinaryClassifier):
     """A random forest with balanced class weights. A score is the trees' mean vote, less a half.
 
-    From one seed it grows the very trees of scikit-learn 1.9's `RandomForestClassifier`.
+    From one seed it grows the very trees of scikit-learn's `RandomForestClassifier`.
 
     Parameters
     ----------

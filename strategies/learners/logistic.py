@@ -23,7 +23,7 @@ class Logistic(GuardedLearner):
 
     Parameters
     ----------
-    C : the weight of the loss, as in scikit-learn.
+    C : the weight of the loss, which is 1 / alpha in scikit-learn.
     ratio : the relevant records' total weight over the others', with a mean weight of 1. With
         None there are no weights.
     tol : the largest update left to any record's coefficient, as a share of the mean coefficient.

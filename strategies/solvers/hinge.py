@@ -31,6 +31,7 @@ from screensim.strategies.solvers.sorting import sort_records
 
 _NEAR = 0.1  # A record stays in the working set while it may end this close to the margin.
 _SPARE_SLOTS = 256
+_MANY_WAITING = 16  # So many violators outside mean a long solve, which repays a smaller set.
 _ROUND_STEPS = 100  # What a round counts for against the limit on steps, besides its own.
 
 
@@ -222,19 +223,19 @@ def _choose_working_set(dual: HingeDual, level: float, near: float) -> bool:
         above = (1.0 if limit > 0 else -1.0) - products[record] - level
         rising = above if coefficient < max(limit, 0.0) else -FAR
         violations[record] = max(rising, -above if coefficient > min(limit, 0.0) else -FAR)
-    roomy = _SPARE_SLOTS
-    for record in working.records[1 : working.size[0]]:
-        roomy += 2 * ((coefficients[record] != 0) & (coefficients[record] != limits[record]))
-    # Thousands can lie near the margin and yet stay at a bound. They would slow every step.
-    near = 0.0 if working.size[0] > roomy else near
-    for slot in range(working.size[0] - 1, 0, -1):
-        if violations[working.records[slot]] < -near:
-            evict(working, slot, dual.space.is_whole)
     n_waiting = 0
     for record in range(len(limits)):
         if (violations[record] > 0) & (slots[record] == 0):
             waiting[n_waiting] = record
             n_waiting += 1
+    roomy = _SPARE_SLOTS
+    for record in working.records[1 : working.size[0]]:
+        roomy += 2 * ((coefficients[record] != 0) & (coefficients[record] != limits[record]))
+    # Thousands can lie near the margin and yet stay at a bound. They would slow every step.
+    near = 0.0 if working.size[0] > roomy or n_waiting > _MANY_WAITING else near
+    for slot in range(working.size[0] - 1, 0, -1):
+        if violations[working.records[slot]] < -near:
+            evict(working, slot, dual.space.is_whole)
     if n_waiting > 1:
         sort_records(waiting[:n_waiting], violations)  # Also keeps file order out of the slots.
     n_slots = len(working.records)

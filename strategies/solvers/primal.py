@@ -32,10 +32,13 @@ class Primal:
         self._weights = np.zeros(matrix.shape[1] + 1)  # The last is the intercept's.
         self._pulls = np.zeros(matrix.shape[0])
 
-    def model(self) -> tuple[Floats, Floats]:
-        """The weights, and the intercept in an array of one."""
-        weights = self._weights[:-1]
-        return weights, self._features[0, -1] * self._weights[-1:] - self._centre @ weights
+    @property
+    def weights(self) -> Floats:
+        return self._weights[:-1]
+
+    @property
+    def intercept(self) -> Floats:
+        return self._features[0, -1] * self._weights[-1:] - self._centre @ self.weights
 
     def start_from(self, other: Primal) -> None:
         self._weights, self._pulls = other._weights.copy(), other._pulls.copy()

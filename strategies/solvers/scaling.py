@@ -11,7 +11,7 @@ from weakref import WeakKeyDictionary
 
 import numpy as np
 
-from screensim.arrays import Floats, Floats32, Matrix, Signs
+from screensim.arrays import Floats, Floats32, Signs
 from screensim.strategies.solvers.primal import Primal, squared_lengths
 from screensim.strategies.space import FeatureViews
 
@@ -55,25 +55,19 @@ class Guarded:
         primal: Primal,
         refit_primal: Callable[[Signs, Floats32], bool],
     ) -> None:
-        self._quick = quick
+        self.quick = quick
         self._diagonal = diagonal
-        self._primal = primal
+        self.primal = primal
         self._refit_primal = refit_primal
 
     def refit(self, signs: Signs, scores: Floats32) -> bool:
-        if self._quick is not None:
-            converged = self._quick.refit(signs, scores)
-            if converged and np.abs(self._quick.coefficients) @ self._diagonal < _LARGEST_TERMS:
+        if self.quick is not None:
+            converged = self.quick.refit(signs, scores)
+            if converged and np.abs(self.quick.coefficients) @ self._diagonal < _LARGEST_TERMS:
                 return True
-            self._quick = None
+            self.quick = None
         return self._refit_primal(signs, scores)
 
-    def model(self, matrix: Matrix) -> tuple[Floats, Floats]:
-        """The last fit's weights and intercept."""
-        if self._quick is None:
-            return self._primal.model()
-        return dual_model(self._quick, matrix)
-
-
-def dual_model(state: Any, matrix: Matrix) -> tuple[Floats, Floats]:
-    return matrix.T @ state.coefficients.astype(np.float64), state.intercept
+    @property
+    def intercept(self) -> Floats:
+        return (self.quick or self.primal).intercept

@@ -88,7 +88,7 @@ def test_naive_bayes_refuses_negative_features():
 
 def exact_logistic(X, signs, C=1.0, ratio=1.0):
     X, y = X.astype(float), signs[signs != 0]
-    model = LogisticRegression(C=C, solver="newton-cg", tol=1e-9)
+    model = LogisticRegression(alpha=1 / C, solver="newton-cg", tol=1e-9)
     return model.fit(X[signs != 0], y, balanced(y, ratio)).decision_function(X)
 
 
