@@ -2,8 +2,8 @@
 
 python benchmarks/transductive.py speed|loss [--shared FOLDER] [--repeats N] [NAME ...]
 
-Text features are left out of the times. The quick search was chosen on Bog_2018_Deployment and on
-ten reviews of 600 to 1,200 records, of which none is among those that `loss` replays by default.
+Text features are left out of the times. The quick search was chosen on Bog_2018_Deployment, SE_RL4SE
+and ten reviews of 600 to 1,200 records. `loss` replays other reviews by default.
 """
 
 import argparse
@@ -20,7 +20,7 @@ from screensim.simulator.features import Tfidf, UniBi
 
 REVIEWS = {
     "speed": ("Filges_2023_FRIENDS", "Bog_2018_Deployment", "SE_GameSE"),
-    "loss": ("Manchini", "WFSR_Cereals", "WFSR_Leafy", "Visual", "Ames", "Dimitrov", "SE_RL4SE"),
+    "loss": ("Manchini", "WFSR_Cereals", "WFSR_Leafy", "Visual", "Ames", "Dimitrov", "Kitchenham"),
 }
 
 

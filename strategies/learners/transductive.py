@@ -23,9 +23,12 @@ from screensim.strategies.space import FeatureViews
 
 _FIRST_WEIGHT = 1e-5  # Of the guessed labels. It grows by half at each level, up to 1.
 _SWAP_MARGIN = 1e-4
-# The quick search's levels before the last, as the guesses' total weight in labelled records.
-# Guesses barely move below these, and have settled above them.
-_QUICK_WEIGHTS = (3.0, 9.0, 27.0)
+# The quick search's levels are set by the guesses' total weight, counted in labelled records.
+_QUICK_FIRST_TOTAL = 8.0
+_QUICK_GROWTH = 4.0
+# It jumps to the last level once past both of these. Jumping at 27 flatters the loss by 0.03.
+_SETTLED_TOTAL = 100.0
+_SETTLED_WEIGHT = 0.03
 _QUICK_TOL = 0.2
 _QUICK_SWAP_MARGIN = 0.05
 
@@ -61,8 +64,8 @@ class TransductiveSVM(GuardedLearner):
     `C` is by default 1 / (mean norm of all records)². `tol` bounds the last fit's largest KKT
     violation, by default 1e-3 in a study and 1e-5 in a single fit; earlier fits get ten times that.
 
-    With `quick_search`, a replay's later steps raise the guesses' weight in 4 levels, not 30, and
-    exchange many pairs at once. Their default `tol` is 1e-2. Other fits search as SVMlight does.
+    With `quick_search`, a replay's later steps raise the guesses' weight in about 4 levels, not 30,
+    and exchange many pairs at once. Their default `tol` is 1e-2. Other fits search as SVMlight's.
 
     In `fit`, a label of -1 beside two other classes marks a record as unlabelled.
     """
@@ -140,9 +143,12 @@ def refit_transductive(state: TransductiveState, signs: Signs, scores: Floats32)
     pool, share = pool[:n_pool], state.positive_share or n_relevant / (len(signs) - n_pool)
     sort_records(pool, scores)
     if quick:
-        for total in _QUICK_WEIGHTS:
-            if total < n_pool:
-                converged &= _settle(state, pool, share, total / n_pool, _QUICK_TOL, quick, scores)
+        weight = _QUICK_FIRST_TOTAL / n_pool
+        while weight < 1:
+            converged &= _settle(state, pool, share, weight, _QUICK_TOL, quick, scores)
+            if weight > max(_SETTLED_TOTAL / n_pool, _SETTLED_WEIGHT):
+                break
+            weight *= _QUICK_GROWTH
     else:
         weight = _FIRST_WEIGHT
         while weight < 1:

@@ -6,6 +6,7 @@ from scipy.stats import rankdata
 from sklearn.metrics import roc_auc_score
 from sklearn.svm import SVC, LinearSVC
 
+from screensim import simulate
 from screensim.simulator.features import UniBi
 from screensim.simulator.features.build import build_views
 from screensim.simulator.reading.load import load_review
@@ -128,6 +129,13 @@ def test_a_quick_search_ends_on_the_svm_of_guesses_that_it_ranks_first(make_coun
     weights = np.r_[np.ones(40), np.where(guesses > 0, (1 - share) / share, 1)]
     peer = SVC(kernel="linear", C=0.02).fit(X.toarray(), np.r_[truth[:40], guesses], weights)
     assert scores == pytest.approx(peer.decision_function(X.toarray()), abs=0.1)
+
+
+def test_a_quick_search_has_the_loss_of_a_full_one(shared):
+    """Here the guesses settle late. The full search's mean over 12 seeds is 0.241."""
+    review = load_review(next((shared / "more-reviews").glob("SE_RL4SE*")))
+    runs = simulate(review, method="m11", batch=10, repeats=4, workers=1).runs
+    assert runs["loss"].mean() == pytest.approx(0.241, abs=0.015)
 
 
 def test_a_fold_is_searched_as_svmlight_does(make_counts):
