@@ -2,8 +2,8 @@
 
 python benchmarks/transductive.py speed|loss [--shared FOLDER] [--repeats N] [NAME ...]
 
-Text features are left out of the times. The quick search was chosen on Bog_2018_Deployment, SE_RL4SE
-and ten reviews of 600 to 1,200 records. `loss` replays other reviews by default.
+Text features are left out of the times. The quick search was chosen on Bog_2018_Deployment,
+SE_RL4SE and ten reviews of 600 to 1,200 records. `loss` replays other reviews by default.
 """
 
 import argparse
