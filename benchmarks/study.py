@@ -74,8 +74,8 @@ class Bench:
             sys.exit(log.read_text())
         return Cost(seconds, used.ru_utime + used.ru_stime, used.ru_maxrss * 1024 / 1e9)
 
-    def best(self, *arguments: str, keep: bool = False) -> Cost:
-        return min(self.run(sys.executable, *arguments, keep=keep) for _ in range(3))
+    def best(self, python: str, *arguments: str, keep: bool = False) -> Cost:
+        return min(self.run(python, *arguments, keep=keep) for _ in range(2))
 
     def write(self, name: str, table: pd.DataFrame) -> Path:
         (path := self.folder / f"{name}.csv").parent.mkdir(exist_ok=True)
@@ -89,10 +89,11 @@ class Bench:
             path = self.write(review.name, records(review))
             start = [int(np.argmax(review.labels == label)) for label in (1, 0)]
             peer = ["-m", "asreview", "simulate", str(path), "-o", "out.asreview", "--prior-idx"]
-            theirs = min(self.run(self.asreview, *peer, *map(str, start)) for _ in range(2))
+            theirs = self.best(self.asreview, *peer, *map(str, start))
             yield f"{review.name}, {len(review)} records: `asreview simulate` {theirs}"
+            study = [*SIMULATE, f"review={path}", f"start.records={start}"]
             for report in ("report=false", "report=true"):
-                ours = self.best(*SIMULATE, f"review={path}", f"start.records={start}", report)
+                ours = self.best(sys.executable, *study, report)
                 yield f"  {report}: {ours}, {quicker(ours, theirs)}"
 
     def sweep(self) -> Iterator[str]:
@@ -104,7 +105,7 @@ class Bench:
         self.run(self.old, *WARM_UP, "report=false")
         for name, six in (("smallest", self.folder / "six"), ("synthetic", synthetic)):
             theirs = self.run(self.old, *study, f"review={six}")
-            ours = self.best(*study, f"review={six}")
+            ours = self.run(sys.executable, *study, f"review={six}")
             yield f"100 setups on 6 {name} reviews: {ours}, 0.2.0 {theirs}: {quicker(ours, theirs)}"
 
     def resume(self) -> Iterator[str]:
@@ -114,9 +115,9 @@ class Bench:
             self.write(f"many/{seed}", pooled.sample(200, random_state=seed))
         study = [*SIMULATE, f"review={self.folder / 'many'}", "report=false", "out=study"]
         self.run(self.old, *study)
-        theirs = self.run(self.old, *study, keep=True)
+        theirs = self.best(self.old, *study, keep=True)
         self.run(sys.executable, *study)
-        ours = self.best(*study, keep=True)
+        ours = self.best(sys.executable, *study, keep=True)
         yield f"Resuming 500 finished reviews: {ours}, 0.2.0 {theirs}: {quicker(ours, theirs)}"
 
     def seeds(self) -> Iterator[str]:
@@ -163,7 +164,7 @@ class Bench:
             "order=position",
         ]
         for more in ([], ["out=advice"]):
-            cost = self.best(*asked, "method=elas_u4", *more)
+            cost = self.best(sys.executable, *asked, "method=elas_u4", *more)
             yield f"`{' '.join(['screensim stop', *more])}` on {len(table):,} records: {cost}"
 
     def cores(self) -> Iterator[str]:

@@ -3,6 +3,7 @@
 from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cached_property
+from typing import Any
 
 import numpy as np
 import pandas as pd
@@ -26,17 +27,19 @@ _COLUMNS = [
     "screened_at_100",
     "screened_at_100_without",
 ]
-_NONE = pd.DataFrame(columns=_COLUMNS)
 
 
-def straggler_table(
-    review: Review, views: FeatureViews, orders: Sequence[Ints32], oddities: Oddities | None = None
-) -> pd.DataFrame:
+def straggler_table(review: Review, views: FeatureViews, orders: Sequence[Ints32]) -> pd.DataFrame:
+    return pd.DataFrame(straggler_columns(Oddities(review, views), orders), columns=_COLUMNS)
+
+
+def straggler_columns(oddities: Oddities, orders: Sequence[Ints32]) -> dict[str, Any]:
     """The records that are late in at least half of the orders that find every relevant record."""
+    review = oddities.review
     relevant = np.flatnonzero(review.labels == 1)
     whole = [order for order in orders if review.labels[order].sum() == len(relevant)]
     if not whole or len(relevant) < 2:
-        return _NONE.copy(deep=False)
+        return {}
     positions = np.array([_positions(order, len(review))[relevant] for order in whole])
     ranks = positions.argsort(axis=1).argsort(axis=1).astype(np.int32)
     waits = np.diff(np.sort(positions, axis=1), prepend=np.int32(0))
@@ -45,21 +48,20 @@ def straggler_table(
     late_share = np.take_along_axis(late, ranks, axis=1).mean(axis=0)
     straggles = late_share >= 0.5
     if not straggles.any() or straggles.all():
-        return _NONE.copy(deep=False)
+        return {}
     medians = np.median(positions, axis=0)
     chosen = np.flatnonzero(straggles)[medians[straggles].argsort(kind="stable")]
-    records, oddities = relevant[chosen], oddities or Oddities(review, views)
-    table = {
+    records, each = relevant[chosen], np.ones(len(chosen))
+    return {
         "record": review.rows[records],
         "title": [review.titles[record] for record in records],
         "median_position": medians[chosen],
         "late_share": late_share[chosen],
         "extra_screened": np.take_along_axis(waits, ranks, axis=1).mean(axis=0)[chosen],
         "oddity": [oddities.of(record) for record in records],
-        "screened_at_100": positions.max(axis=1).mean() / len(review),
-        "screened_at_100_without": positions[:, ~straggles].max(axis=1).mean() / len(review),
+        "screened_at_100": each * positions.max(axis=1).mean() / len(review),
+        "screened_at_100_without": each * positions[:, ~straggles].max(axis=1).mean() / len(review),
     }
-    return pd.DataFrame(table)
 
 
 def _positions(order: Ints32, n_records: int) -> Ints32:

@@ -55,6 +55,14 @@ class JobStore:
     def stored(self, setup: Setup, kind: str | None = None) -> list[Part[ResultHeader]]:
         return [part for part in self._stored[setup.id] if kind in (None, part.kind)]
 
+    def has_alike(self, setup: Setup, kind: str) -> bool:
+        """Whether a setup that reads the review as this one does has such a part."""
+        return any(
+            part.kind == kind and part.header["columns"] == self._columns(setup)
+            for parts in self._stored.values()
+            for part in parts
+        )
+
     def check_review(self, earlier: Sequence[ReviewRecord]) -> None:
         """Results of a review as it once was must not stand beside those of it now."""
         now = self.record

@@ -15,7 +15,7 @@ from screensim.simulator.replay.metrics import run_metrics
 from screensim.simulator.replay.rules import start_rule, start_switch
 from screensim.simulator.replay.run import Replay, replay
 from screensim.simulator.replay.start import check_review, replay_seeds
-from screensim.simulator.replay.stragglers import Oddities, straggler_table
+from screensim.simulator.replay.stragglers import Oddities, straggler_columns
 from screensim.simulator.review import Review
 from screensim.simulator.stopping.provenance import provenance_of
 from screensim.simulator.stopping.score import score_rules, stored_progress
@@ -51,7 +51,7 @@ def work(plan: Plan, store: JobStore, setups: list[Setup], threads: Threads) -> 
 
 def keep_titles(store: JobStore, setup: Setup) -> None:
     """Those of the relevant records, for discovery.csv."""
-    if store.stored(setup, "replays") and not store.stored(setup, "titles"):
+    if store.stored(setup, "replays") and not store.has_alike(setup, "titles"):
         review = setup.review or store.review
         relevant = np.flatnonzero(review.labels == 1)
         titles = pa.array([review.titles[i] for i in relevant.tolist()], pa.string())
@@ -215,6 +215,5 @@ def _find_stragglers(store: JobStore, oddities: Oddities, setup: Setup) -> None:
         stored = dict(sorted(_stored_replays(store, setup).items()))
         rows = [part.table["replay.order"][row].values.to_numpy() for part, row in stored.values()]
         orders = [_records(review, one) for one in rows]
-        frame = straggler_table(review, oddities.views, orders, oddities)
-        table = pa.table({name: one.array for name, one in frame.items()} if len(frame) else {})
+        table = pa.table(straggler_columns(oddities, orders))
         store.save_table("stragglers", setup, table, seeds=list(stored))

@@ -19,7 +19,7 @@ from screensim.simulator.study.run.threads import Threads
 from screensim.simulator.study.store.parts import Part, Problem
 from screensim.simulator.study.store.store import FolderStore, Store, StoreError
 
-WORTH_PROCESSES = 2e8  # The `weight` of some seconds of work, which is what starting them costs.
+WORTH_PROCESSES = 5e8  # The `weight` of some seconds of work, which is what starting them costs.
 Pending = list[tuple[int, Job]]  # With their numbers.
 
 

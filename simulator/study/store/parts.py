@@ -133,12 +133,9 @@ class Part[Header]:
 
 def pack(table: pa.Table) -> bytes:
     buffer = pa.BufferOutputStream()
-    with (
-        pa.CompressedOutputStream(buffer, "zstd") as packed,
-        pa.ipc.new_stream(packed, table.schema) as stream,
-    ):
+    with pa.ipc.new_stream(buffer, table.schema) as stream:
         stream.write_table(table)
-    return buffer.getvalue().to_pybytes()
+    return bytes(pa.compress(buffer.getvalue(), "zstd", asbytes=True))
 
 
 def unpack(packed: bytes) -> pa.Table:

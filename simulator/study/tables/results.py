@@ -129,16 +129,16 @@ class Results:
         table, parts, owners, _ = self._replays
         if not len(table):
             return pd.DataFrame()
-        titles = {}
-        for part in result_parts(self.parts, "titles"):
-            if part.folder in self._review_keys and part.owner in self._setup_keys:
-                review, setup = self._review_keys[part.folder], self._setup_keys[part.owner]
-                titles[review["review"], setup["setup"]] = part.table
+        titles = {
+            (part.folder, part.header["columns"]): part.table
+            for part in result_parts(self.parts, "titles")
+        }
         orders, relevant = (self.orders[name].to_numpy() for name in ("order", "labels"))
         n_starts, sizes = (table[name].to_numpy() for name in ("replay.n_start", "n_records"))
         firsts, blocks, texts = [], [], []
-        for job, rows in self.orders.groupby(["review", "setup"], sort=False).indices.items():
-            if job in titles:
+        for rows in self.orders.groupby(["review", "setup"], sort=False).indices.values():
+            part = parts[owners[rows[0]]]
+            if (job := (part.folder, part.header["columns"])) in titles:
                 block = {"record": titles[job]["record"].to_numpy()}
                 texts += titles[job]["title"].chunks
             else:  # Format 1 kept no titles.

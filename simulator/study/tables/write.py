@@ -1,6 +1,7 @@
 """Writing a study's tables, figures and report to its folder."""
 
 from collections.abc import Iterable
+from concurrent.futures import ThreadPoolExecutor
 from itertools import chain
 from pathlib import Path
 
@@ -16,6 +17,7 @@ from screensim.simulator.study.store.store import FolderStore
 from screensim.simulator.study.tables.csv_file import write_table
 from screensim.simulator.study.tables.results import REPLAYS_AT_ONCE, Results, read_results
 
+_MOST_WRITERS = 2  # Arrow frees the GIL, but each holds a table's text in memory.
 _LARGE = ("forecasts", "review_curves")  # Written as Parquet.
 
 
@@ -45,7 +47,7 @@ def write_outputs(
                 results = read_results(store.for_reading())
                 if report and not (results.runs.empty and results.crossval.empty):
                     _write_report(results, out, scratch, saver)
-                _write_tables(results, scratch)
+                _write_tables(results, scratch, cores)
             paths = [out / path.name for path in sorted(scratch.iterdir())]
     except OSError as error:
         raise ScreensimError(
@@ -55,7 +57,7 @@ def write_outputs(
     return results, paths
 
 
-def _write_tables(results: Results, folder: Path) -> None:
+def _write_tables(results: Results, folder: Path, cores: int) -> None:
     if len(orders := results.orders):
         pieces = (
             orders[row : row + REPLAYS_AT_ONCE] for row in range(0, len(orders), REPLAYS_AT_ONCE)
@@ -63,11 +65,16 @@ def _write_tables(results: Results, folder: Path) -> None:
         _write_pieces(pieces, orders, folder / "orders.parquet")
         curves = results.curves_in_pieces()
         _write_pieces(chain([first := next(curves)], curves), first, folder / "curves.parquet")
-    for name, table in results.light_tables.items():
-        if len(table) and name in _LARGE:
+
+    def write(name: str) -> None:
+        if len(table := tables[name]) and name in _LARGE:
             table.to_parquet(folder / f"{name}.parquet", index=False, row_group_size=100_000)
         elif len(table):
             write_table(table, folder / f"{name}.csv")
+
+    tables = results.light_tables
+    with ThreadPoolExecutor(min(cores, _MOST_WRITERS)) as threads:
+        list(threads.map(write, sorted(tables, key=lambda name: -tables[name].size)))
 
 
 def _write_pieces(pieces: Iterable[pd.DataFrame], like: pd.DataFrame, path: Path) -> None:
