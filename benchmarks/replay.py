@@ -1,36 +1,30 @@
-"""Replays beside ASReview 3's: CPU time, agreement of the loss, and the whole command.
+"""Replays beside ASReview 3's: CPU time, and agreement of the loss.
 
-python benchmarks/replay.py speed|loss|command --asreview PATH/TO/ITS/python [--reviews FOLDER]
+python benchmarks/replay.py speed|loss --asreview PATH/TO/ITS/python [--method NAME] [--shared FOLDER]
+
+`speed` takes the reviews of more-reviews/, on which no solver was tuned, and `loss` the Cohen ones.
+ASReview is given seed 0's start records, and both sides run to the last relevant record.
 """
 
 import argparse
 import json
 import os
 import subprocess
-import sys
 import tempfile
 import time
 from pathlib import Path
-from statistics import geometric_mean
+from statistics import geometric_mean, median
 from typing import Any
 
 import numpy as np
 from scipy import sparse
 from threadpoolctl import threadpool_limits
 
-from screensim import Review, load_review, simulate
-from screensim.simulator.features import Tfidf
+from screensim import Review, load_review, simulate, synthetic_review
+from screensim.simulator.features import Tfidf, Words
+from screensim.simulator.reading.sources import find_reviews
 
-SPEED_REVIEWS = (
-    "Cohen_2006_Antihistamines",
-    "SE_TrustSE",
-    "CLEF2017_CD010023",
-    "Wallace_2010_COPD",
-    "Cohen_2006_ACEInhibitors",
-    "Bog_2017_TwelveStep",
-    "Filges_2019_ProfDevelopment",
-    "Filges_2015_Asylum",
-)
+FEATURES = {"elas_u4": Tfidf(), "elas_u3": Words(True), "logistic": Words(False)}
 ONE_THREAD = {"OMP_NUM_THREADS": "1", "OPENBLAS_NUM_THREADS": "1"}
 
 
@@ -51,13 +45,8 @@ def asreview_replay(
         sparse.save_npz(f"{folder}/X.npz", matrix, compressed=False)
         np.save(f"{folder}/labels.npy", review.labels)
         np.save(f"{folder}/start.npy", start)
-        command = [
-            python,
-            Path(__file__).resolve().with_name("asreview_peer.py"),
-            ".",
-            str(limit),
-            model,
-        ]
+        peer = Path(__file__).resolve().with_name("asreview_peer.py")
+        command = [python, peer, ".", str(limit), model]
         return json.loads(subprocess.check_output(command, cwd=folder, env=os.environ | ONE_THREAD))
 
 
@@ -70,68 +59,52 @@ def our_replays(review: Review, matrix: Any, repeats: int, **keys: Any) -> tuple
     return (time.process_time() - began) / repeats, results
 
 
-def compare(python: str, path: Path, repeats: int) -> tuple[Review, Any, float, dict]:
-    """Seed 0's start records are given to ASReview."""
-    review = load_review(path)
-    matrix = Tfidf().extract(review.titles, review.abstracts)
-    alone, results = our_replays(review, matrix, 1)
-    start = results.orders["order"].iloc[0][:2].tolist()
-    theirs = asreview_replay(python, review, matrix, start) | {"start": start}
-    theirs["our_loss"], theirs["ours_alone"] = results.runs["loss"].iloc[0], alone
-    return review, matrix, our_replays(review, matrix, repeats)[0], theirs
+def with_features(sources: list[str], method: str) -> list[tuple[Review, Any]]:
+    reviews = sorted(map(load_review, sources), key=len)
+    return [(one, FEATURES[method].extract(one.titles, one.abstracts)) for one in reviews]
 
 
-def speed(python: str, folder: Path) -> None:
-    print("| Review | Records | ASReview, s | Ours, ms | Ratio, 20 seeds | Ratio, 1 seed |")
+def start_of(results: Any) -> list[int]:
+    return results.orders["order"].iloc[0][:2].tolist()
+
+
+def speed(python: str, shared: Path, method: str) -> None:
+    print("| Review | Records | ASReview, s | One replay, ms | Ratio | Ratio with 20 seeds |")
     print("|---|--:|--:|--:|--:|--:|")
     ratios = []
-    for name in SPEED_REVIEWS:
-        review, _, shared, theirs = compare(python, folder / f"{name}.csv.gz", 20)
-        ratios.append((theirs["seconds"] / shared, theirs["seconds"] / theirs["ours_alone"]))
-        print(
-            f"| {name} | {len(review):,} | {theirs['seconds']:.2f} | {1000 * shared:.1f} "
-            f"| {ratios[-1][0]:.0f} | {ratios[-1][1]:.0f} |",
-            flush=True,
-        )
-    shared, alone = map(geometric_mean, zip(*ratios, strict=True))
-    print(f"| Geometric mean | | | | {shared:.0f} | {alone:.0f} |")
+    for review, matrix in with_features(find_reviews(shared / "more-reviews"), method):
+        tries = [our_replays(review, matrix, 1, method=method) for _ in range(3)]
+        alone = median(seconds for seconds, _ in tries)
+        among_many = our_replays(review, matrix, 20, method=method)[0]
+        start = start_of(tries[0][1])
+        theirs = asreview_replay(python, review, matrix, start, model=method)["seconds"]
+        ratios.append((theirs / alone, theirs / among_many))
+        cells = f"{theirs:.2f} | {1000 * alone:.1f} | {ratios[-1][0]:.0f} | {ratios[-1][1]:.0f}"
+        print(f"| {review.name} | {len(review):,} | {cells} |", flush=True)
+    alone, among_many = map(geometric_mean, zip(*ratios, strict=True))
+    print(f"| Geometric mean | | | | {alone:.0f} | {among_many:.0f} |")
 
 
-def loss(python: str, folder: Path) -> None:
-    print("| Review | Start | ASReview's loss | Ours | Gap |\n|---|---|--:|--:|--:|")
-    for path in sorted(folder.glob("Cohen_*")):
-        review, _, _, row = compare(python, path, 1)
-        gap = abs(row["loss"] - row["our_loss"])
-        losses = f"{row['loss']:.5f} | {row['our_loss']:.5f} | {gap:.5f}"
-        print(f"| {review.name} | {row['start']} | {losses} |", flush=True)
-
-
-def command(python: str, folder: Path) -> None:
-    review = load_review(folder / "Cohen_2006_ACEInhibitors.csv.gz")
-    start = [int(np.argmax(review.labels == label)) for label in (1, 0)]
-    ours = [sys.executable, "-m", "screensim", "simulate", "review=review.csv", "method=elas_u4"]
-    ours += ["until=last_relevant", "report=false", f"start.records={start}"]
-    theirs = [python, "-m", "asreview", "simulate", "review.csv", "-o", "out.asreview"]
-    theirs += ["--prior-idx", *map(str, start)]
-    seconds = []
-    for arguments in (ours, theirs):
-        with tempfile.TemporaryDirectory() as empty:
-            review.table.to_csv(f"{empty}/review.csv", index=False)
-            environment, began = os.environ | {"SCREENSIM_CACHE": empty}, time.perf_counter()
-            subprocess.run(arguments, cwd=empty, env=environment, check=True, capture_output=True)
-            seconds.append(time.perf_counter() - began)
-    print(f"screensim {seconds[0]:.2f} s, asreview {seconds[1]:.1f} s: ", end="")
-    print(f"{seconds[1] / seconds[0]:.1f} times")
+def loss(python: str, shared: Path, method: str) -> None:
+    """ASReview stops its logistic regression early, so that is also run to convergence."""
+    models = [method, "converged"] if method == "logistic" else [method]
+    print(f"Review, start, our loss, and the gap to ASReview's {' and '.join(models)}")
+    for review, matrix in with_features(find_reviews(f"{shared}/reviews/Cohen_*"), method):
+        results = our_replays(review, matrix, 1, method=method)[1]
+        ours, start = results.runs["loss"].iloc[0], start_of(results)
+        theirs = [asreview_replay(python, review, matrix, start, model=one) for one in models]
+        gaps = (f"{ours - one['loss']:+.5f}" for one in theirs)
+        print(review.name, start, f"{ours:.5f}", *gaps, flush=True)
 
 
 if __name__ == "__main__":
-    parts = {"speed": speed, "loss": loss, "command": command}
+    parts = {"speed": speed, "loss": loss}
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("part", choices=parts)
     parser.add_argument("--asreview", required=True)
-    parser.add_argument("--reviews", type=Path, default=Path("../shared/reviews"))
+    parser.add_argument("--method", choices=FEATURES, default="elas_u4")
+    parser.add_argument("--shared", type=Path, default=Path("../shared"))
     options = parser.parse_args()
-    warm_up = load_review(options.reviews / "CLEF2017_CD008760.csv.gz")
-    our_replays(warm_up, Tfidf().extract(warm_up.titles, warm_up.abstracts), 1)
+    simulate(synthetic_review(100), method=options.method)  # Compiles.
     with threadpool_limits(1):
-        parts[options.part](options.asreview, options.reviews)
+        parts[options.part](options.asreview, options.shared, options.method)
