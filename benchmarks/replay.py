@@ -1,6 +1,6 @@
 """Replays beside ASReview 3's: CPU time, and agreement of the loss.
 
-python benchmarks/replay.py speed|loss --asreview PATH/TO/ITS/python [--method NAME] [--shared FOLDER]
+python benchmarks/replay.py speed|loss --asreview ITS_PYTHON [--method NAME] [--shared FOLDER]
 
 `speed` takes the reviews of more-reviews/, on which no solver was tuned, and `loss` the Cohen ones.
 ASReview is given seed 0's start records, and both sides run to the last relevant record.

@@ -40,7 +40,8 @@ if __name__ == "__main__":
         found = pd.concat({one: gaps(one, options.method, options.largest) for one in sources})
         means = found.groupby(level=0).mean()
         print(
-            f"{name}: {len(means)} reviews, worst {means.abs().max():.5f}, mean {means.mean():+.6f} "
-            f"± {means.sem():.6f}; single replays: {(found.abs() > 0.001).mean():.1%} over 0.001, "
+            f"{name}: {len(means)} reviews, worst {means.abs().max():.5f}, "
+            f"mean {means.mean():+.6f} ± {means.sem():.6f}; "
+            f"single replays: {(found.abs() > 0.001).mean():.1%} over 0.001, "
             f"worst {found.abs().max():.4f}\n"
         )

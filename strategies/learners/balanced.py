@@ -1,20 +1,28 @@
 """ASReview's default classifier."""
 
-from typing import ClassVar
+from typing import Any, ClassVar
 
+import numpy as np
+
+from screensim.arrays import Floats32, Signs
 from screensim.strategies.learners.base import COUNT, POSITIVE
 from screensim.strategies.learners.warm import WarmLearner
+from screensim.strategies.solvers.classes import signed_costs
+from screensim.strategies.solvers.scaling import Guarded, huddle
 from screensim.strategies.solvers.squared_hinge import (
-    SquaredHingeState,
     Tolerance,
     fixed_tolerance,
     squared_hinge_state,
 )
+from screensim.strategies.solvers.squared_primal import SquaredPrimal
 from screensim.strategies.space import FeatureViews
 
 # An early pick decides what a replay learns next, and a late one little. An irrelevant record
 # weighs so little that its violation moves the scores far less than a relevant one's.
 _STUDY_TOLERANCE = Tolerance(least=1e-5, per_label=(3e-5, 3e-6), most=(0.03, 0.01))
+_STIFF = 30.0  # C times the mean squared length, past which the dual may not converge.
+_PATIENCE = 200  # Rounds, after which Newton's method is the quicker on up to this many features:
+_FEW_FEATURES = 2000
 
 
 class BalancedSVM(WarmLearner):
@@ -42,8 +50,20 @@ class BalancedSVM(WarmLearner):
         self.tol = tol
         self.max_steps = max_steps
 
-    def start(self, views: FeatureViews, precise: bool = False) -> SquaredHingeState:
+    def start(self, views: FeatureViews, precise: bool = False) -> Any:
         self._validate_params()
         tol = self.tol or (1e-5 if precise else None)
         tolerance = fixed_tolerance(tol) if tol else _STUDY_TOLERANCE
-        return squared_hinge_state(views.space(), self.C, self.ratio, tolerance, self.max_steps)
+        dual = squared_hinge_state(views.space(), self.C, self.ratio, tolerance, self.max_steps)
+        diagonal = dual.space.diagonal
+        if self.C * diagonal.mean(dtype=np.float64) <= _STIFF:
+            return dual
+        primal = SquaredPrimal(views.matrices[0])
+
+        def refit(signs: Signs, scores: Floats32) -> bool:
+            costs = signed_costs(signs, self.C, self.ratio)
+            return primal.solve(costs, tol or 1e-3, self.max_steps, scores)
+
+        rounds = _PATIENCE if len(dual.space.weights) <= _FEW_FEATURES else self.max_steps
+        quick = dual._replace(max_rounds=min(self.max_steps, rounds))
+        return Guarded(None if huddle(views) < 1 else quick, diagonal, primal, refit)

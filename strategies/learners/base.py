@@ -14,6 +14,7 @@ from sklearn.utils.validation import check_is_fitted, validate_data
 
 from screensim.arrays import Floats, Floats32, Matrix, Signs
 from screensim.errors import ScreensimError
+from screensim.strategies.solvers.scaling import weights_of
 from screensim.strategies.space import FeatureViews
 
 POSITIVE = Interval(Real, 0, None, closed="neither")
@@ -94,7 +95,7 @@ class Learner(BinaryClassifier):
     def _fit_signs(self, X: Matrix, signs: Signs) -> Self:
         state = self.start(FeatureViews(X, worth_gram=self._one_fit_repays_gram), precise=True)
         self._solve(state, signs)
-        self.coef_ = weights_of(X, state.coefficients)
+        self.coef_ = np.array([weights_of(state, X)])
         return self
 
     def _solve(self, state: Any, signs: Signs) -> Floats32:
@@ -104,8 +105,3 @@ class Learner(BinaryClassifier):
             warnings.warn(f"{self!r} did not converge.", ConvergenceWarning, stacklevel=4)
         self.intercept_ = np.array([state.intercept[0]], np.float64)
         return scores
-
-
-def weights_of(X: Matrix, coefficients: Floats) -> Floats:
-    """scikit-learn's `coef_`."""
-    return np.asarray(X.T @ coefficients.astype(np.float64))[np.newaxis]

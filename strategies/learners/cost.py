@@ -10,7 +10,7 @@ from screensim.strategies.gram import Space
 from screensim.strategies.jit import lean_kernel
 from screensim.strategies.learners.base import COUNT, POSITIVE
 from screensim.strategies.learners.default_cost import default_cost, record_norms
-from screensim.strategies.learners.guarded import GuardedLearner
+from screensim.strategies.learners.warm import WarmLearner
 from screensim.strategies.solvers.hinge import HingeDual, empty_dual, solve_hinge
 from screensim.strategies.solvers.primal import Primal
 from screensim.strategies.solvers.scaling import Guarded, huddle, is_stiff, patience
@@ -41,7 +41,7 @@ class CostState(NamedTuple):
         return refit_cost(self, signs, scores)
 
 
-class CostSVM(GuardedLearner):
+class CostSVM(WarmLearner):
     """A linear SVM with hinge loss, in which a relevant record costs `J` times an irrelevant one.
 
     The defaults are method 7's: `C` is 1 / (mean norm of the training records)², `J` is the

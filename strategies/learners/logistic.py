@@ -2,13 +2,11 @@
 
 from typing import Any, ClassVar
 
-import numpy as np
 from sklearn.utils import check_random_state
 
 from screensim.arrays import Floats32, Signs
-from screensim.strategies.learners.base import COUNT, POSITIVE
-from screensim.strategies.learners.guarded import GuardedLearner
-from screensim.strategies.solvers.classes import UNWEIGHTED, record_weights
+from screensim.strategies.learners.base import COUNT, POSITIVE, Learner
+from screensim.strategies.solvers.classes import UNWEIGHTED, signed_costs
 from screensim.strategies.solvers.logistic import LogisticState, logistic_state
 from screensim.strategies.solvers.presuming import PresumingState, presume, presuming_state
 from screensim.strategies.solvers.primal import Primal
@@ -18,7 +16,7 @@ from screensim.strategies.space import FeatureViews
 _PATIENCE = 300  # Rounds, after which Newton's method is likely to be the quicker.
 
 
-class Logistic(GuardedLearner):
+class Logistic(Learner):
     """Logistic regression with an L2 penalty, a free intercept and balanced class weights.
 
     Parameters
@@ -64,8 +62,7 @@ class Logistic(GuardedLearner):
             if isinstance(quick, PresumingState):
                 presume(quick, signs)
                 signs = quick.signs
-            limits = self.C * signs.astype(np.float64)
-            limits[signs != 0] *= record_weights(signs[signs != 0] > 0, self.ratio)
+            limits = signed_costs(signs, self.C, self.ratio)
             return primal.solve_logistic(limits, model.tol, model.max_rounds, scores)
 
         return Guarded(None if huddled else quick, diagonal, primal, refit)

@@ -8,8 +8,9 @@ from sklearn.utils._param_validation import StrOptions
 from screensim.arrays import Floats, Floats32, Signs
 from screensim.strategies.gram import Space
 from screensim.strategies.jit import kernel
-from screensim.strategies.learners.base import COUNT, POSITIVE, Learner
+from screensim.strategies.learners.base import COUNT, POSITIVE
 from screensim.strategies.learners.default_cost import default_cost, record_norms
+from screensim.strategies.learners.warm import WarmLearner
 from screensim.strategies.solvers.cutting_planes import Bundle, empty_bundle, solve_structural
 from screensim.strategies.solvers.double_rows import double_rows
 from screensim.strategies.solvers.losses import AUC, LOSSES, training_set
@@ -37,7 +38,7 @@ class PerfState(NamedTuple):
         return refit_perf(self, signs, scores)
 
 
-class PerfSVM(Learner):
+class PerfSVM(WarmLearner):
     """A linear SVM that minimises ½(‖w‖² + b²) + c·(a bound on a loss of the whole training set).
 
     `loss` is "auc", "kld", "quadmean" or "error". By default `c` is n / 100 times CostSVM's C.

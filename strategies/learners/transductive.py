@@ -12,9 +12,8 @@ from sklearn.utils.validation import check_X_y, validate_data
 
 from screensim.arrays import Floats, Floats32, Ints32, Matrix, Signs
 from screensim.strategies.jit import kernel, lean_kernel
-from screensim.strategies.learners.base import COUNT, POSITIVE
+from screensim.strategies.learners.base import COUNT, POSITIVE, Learner
 from screensim.strategies.learners.default_cost import default_cost, record_norms
-from screensim.strategies.learners.guarded import GuardedLearner
 from screensim.strategies.solvers.hinge import HingeDual, empty_dual
 from screensim.strategies.solvers.primal import Primal
 from screensim.strategies.solvers.scaling import Guarded, huddle, is_stiff, patience
@@ -57,7 +56,7 @@ class TransductiveState(NamedTuple):
         return refit_transductive(self, signs, scores)
 
 
-class TransductiveSVM(GuardedLearner):
+class TransductiveSVM(Learner):
     """A linear SVM that also guesses labels for the unlabelled records, and trains on those.
 
     It calls `positive_share` of them relevant, by default the share among the labelled records.

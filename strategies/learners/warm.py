@@ -13,7 +13,8 @@ import numpy as np
 from scipy import sparse
 
 from screensim.arrays import Floats, Ints, Matrix
-from screensim.strategies.learners.base import Learner, weights_of
+from screensim.strategies.learners.base import Learner
+from screensim.strategies.solvers.scaling import Guarded, weights_of
 from screensim.strategies.space import FeatureViews
 
 _MOST_STATES = 8  # A plug-in may try new parameters at every step.
@@ -53,7 +54,6 @@ current_step: ContextVar[Step | None] = ContextVar("current_step", default=None)
 
 class _Fit(NamedTuple):
     matrix: Matrix
-    rows: Ints
     coefficients: Floats
     everything: Lent
     products: Floats  # The scores of `everything`, less the intercept.
@@ -74,16 +74,19 @@ class WarmLearner(Learner):
         state = step.states.pop(key, None) or self.start(step.views)
         if len(step.states) < _MOST_STATES:
             step.states[key] = state
-        products = self._solve(state, signs) - self.intercept_[0]
+        matrix, scores = step.views.matrices[0], self._solve(state, signs)
+        if isinstance(state, Guarded):
+            self.coef_ = np.array([weights_of(state, matrix)])
+            return self
         self.__dict__.pop("coef_", None)
-        matrix, coefficients = step.views.matrices[0], state.coefficients[step.rows]
-        self._last = _Fit(matrix, step.rows, coefficients, step.everything, products)
+        coefficients = state.coefficients.astype(np.float64)
+        self._last = _Fit(matrix, coefficients, step.everything, scores - self.intercept_[0])
         return self
 
     @cached_property
     def coef_(self) -> Floats:  # type: ignore[override]
         """Made only if asked for, as it takes longer than a warm fit."""
-        return weights_of(self._last.matrix[self._last.rows], self._last.coefficients)
+        return np.array([self._last.matrix.T @ self._last.coefficients])
 
     def decision_function(self, X: Matrix) -> Floats:
         # Whoever has read `coef_` may have changed it.

@@ -25,6 +25,13 @@ def record_weights(relevant: Flags, ratio: float | None) -> Floats:
     return np.where(relevant, high, low)
 
 
+def signed_costs(signs: Signs, C: float, ratio: float | None) -> Floats:
+    """Each record's sign, times C and its weight among the records that have a sign."""
+    costs = C * signs.astype(np.float64)
+    costs[signs != 0] *= record_weights(signs[signs != 0] > 0, ratio)
+    return costs
+
+
 @inner_kernel
 def list_changes(known: Signs, signs: Signs, changed: Ints32) -> int:
     """Fill `changed` with the records whose sign is not the known one, and count them."""

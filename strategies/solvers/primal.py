@@ -44,8 +44,14 @@ class Primal:
         self._weights, self._pulls = other._weights.copy(), other._pulls.copy()
 
     def solve_logistic(self, limits: Floats, tol: float, max_steps: int, scores: Floats32) -> bool:
+        return self.solve_smooth(_logistic, limits, tol, max_steps, scores)
+
+    def solve_smooth(
+        self, by_limits: Callable, limits: Floats, tol: float, max_steps: int, scores: Floats32
+    ) -> bool:
+        """`by_limits` is a `Loss` that takes the records' limits first."""
         known = np.flatnonzero(limits)
-        loss = partial(_logistic, limits[known])
+        loss = partial(by_limits, limits[known])
         converged = self._minimise(known, self._features[known], loss, tol, max_steps)
         scores[:] = self._features @ self._weights
         return converged

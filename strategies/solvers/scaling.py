@@ -11,7 +11,7 @@ from weakref import WeakKeyDictionary
 
 import numpy as np
 
-from screensim.arrays import Floats, Floats32, Signs
+from screensim.arrays import Floats, Floats32, Matrix, Signs
 from screensim.strategies.solvers.primal import Primal, squared_lengths
 from screensim.strategies.space import FeatureViews
 
@@ -71,3 +71,9 @@ class Guarded:
     @property
     def intercept(self) -> Floats:
         return (self.quick or self.primal).intercept
+
+
+def weights_of(state: Any, matrix: Matrix) -> Floats:
+    """A fitted state's weights. Dual coefficients would lose those of a primal fit to rounding."""
+    dual = state.quick if isinstance(state, Guarded) else state
+    return matrix.T @ dual.coefficients.astype(np.float64) if dual else state.primal.weights

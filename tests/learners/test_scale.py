@@ -3,13 +3,21 @@
 import numpy as np
 import pytest
 from scipy import sparse
-from scipy.optimize import linprog
+from scipy.optimize import linprog, nnls
 from sklearn.linear_model import LogisticRegression
 from sklearn.svm import SVC, LinearSVC
 
 from screensim import simulate, synthetic_review
 from screensim.simulator.features import MatrixFile
-from screensim.strategies import AutoTar, CostSVM, Logistic, PerfSVM, RelRank, TransductiveSVM
+from screensim.strategies import (
+    AutoTar,
+    BalancedSVM,
+    CostSVM,
+    Logistic,
+    PerfSVM,
+    RelRank,
+    TransductiveSVM,
+)
 from screensim.strategies.space import FeatureViews
 
 pytestmark = pytest.mark.filterwarnings("error::sklearn.exceptions.ConvergenceWarning")
@@ -47,6 +55,20 @@ def test_logistic(scale, n_columns, layout):
     peer = LogisticRegression(class_weight="balanced", solver="newton-cg", tol=1e-14, max_iter=999)
     expected = peer.fit(X - X.mean(0), y).decision_function(X - X.mean(0))
     assert_close(Logistic().fit(layout(X), y).decision_function(X), expected)
+
+
+@layouts
+@pytest.mark.parametrize("n_columns", [4, 150])
+@pytest.mark.parametrize("scale", SCALES)
+def test_squared_hinge(scale, n_columns, layout):
+    """Its dual is a problem of non-negative least squares, which SciPy solves exactly."""
+    Z, y = records(n_columns=n_columns)
+    X = SCALES[scale](Z)
+    rows = y[:, None] * np.c_[X, np.ones(len(y))]
+    roots = np.sqrt(2 * 0.11 * np.where(y > 0, 2, 2 / 3))  # The classes' weights at a ratio of 1.
+    dual = nnls(np.r_[rows.T, np.diag(1 / roots)], np.r_[np.zeros(rows.shape[1]), roots])[0]
+    ours = BalancedSVM(ratio=1).fit(layout(X), y)
+    assert_close(ours.decision_function(X), y * (rows @ (rows.T @ dual)), share=0.01)
 
 
 @layouts
@@ -115,5 +137,15 @@ def test_a_study_of_a_matrix_file(tmp_path, learner, scale):
     Z = np.random.default_rng(0).normal(size=(200, 4)) + 1.5 * review.labels[:, None]
     np.save(tmp_path / "x.npy", SCALES[scale](Z))
     runs = simulate(review, features=MatrixFile(tmp_path / "x.npy"), learner=learner, batch=5).runs
+    assert runs["loss"].item() < 0.04
+    assert runs["unconverged_fits"].item() == 0
+
+
+@pytest.mark.parametrize("scale", ["wide", "one column"])
+def test_the_default_learner_ranks_a_large_scale_as_it_does_a_plain_one(tmp_path, scale):
+    review = synthetic_review(400, prevalence=0.1)
+    Z = np.random.default_rng(0).normal(size=(400, 20)) + 0.9 * review.labels[:, None]
+    np.save(tmp_path / "x.npy", SCALES[scale](Z))
+    runs = simulate(review, features=MatrixFile(tmp_path / "x.npy"), batch=5).runs
     assert runs["loss"].item() < 0.04
     assert runs["unconverged_fits"].item() == 0

@@ -4,7 +4,7 @@ import numpy as np
 import pytest
 from scipy import sparse
 
-from screensim.strategies import BalancedSVM
+from screensim.strategies import BalancedSVM, CostSVM, PerfSVM
 from screensim.strategies.space import FeatureViews
 
 
@@ -19,7 +19,7 @@ class Wrapper:
         return self.learner.decision_function(X)
 
 
-@pytest.mark.parametrize("learner", [BalancedSVM()])
+@pytest.mark.parametrize("learner", [BalancedSVM(), BalancedSVM(C=100), CostSVM(), PerfSVM()])
 def test_a_wrapped_learner_screens_as_the_learner_does(run, learner):
     assert list(run(learner=Wrapper(learner)).order) == list(run(learner=learner).order)
 
