@@ -32,7 +32,7 @@ def main(arguments: list[str]) -> int:
     if failed := _run(install):
         return failed
     if arguments[0] == "test" and not any(VENV.glob("**/site-packages/gensim")):
-        subprocess.run([PYTHON, ROOT / "build_gensim.py"], check=False)  # Or its tests skip.
+        subprocess.run([PYTHON, ROOT / "build_gensim.py"], check=False)  # Few tests need it.
     return _run(command + arguments[1:])
 
 

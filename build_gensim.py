@@ -20,7 +20,7 @@ _DROPPED_LINES = {
 
 
 def main() -> None:
-    print(f"Building gensim {RELEASE}, which takes a minute or two ...", flush=True)
+    print(f"Building gensim {RELEASE}, which takes about a minute ...", flush=True)
     with tempfile.TemporaryDirectory() as folder:
         _pip("download", "--no-deps", "--no-binary=gensim", "--dest", folder, f"gensim=={RELEASE}")
         source = Path(folder, f"gensim-{RELEASE}")

@@ -196,6 +196,7 @@ def install_line(tables: Tables, about: About) -> str:
     pins = [
         f"{name}=={versions[-1]}"
         for name, versions in about.get("versions", {}).items()
-        if name not in ("python", "screensim")
+        if name not in ("python", "screensim", "gensim")
     ]
-    return " ".join(["pip install", f'".[{extras}]"' if extras else ".", *pins])
+    line = " ".join(["pip install", f'".[{extras}]"' if extras else ".", *pins])
+    return f"{line}\npython build_gensim.py" if "Word2Vec" in used else line

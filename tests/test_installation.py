@@ -30,6 +30,22 @@ def test_kernels_run_where_nothing_can_be_written():
     assert printed.split() == ["[1]", "None"]
 
 
+def test_only_word_vectors_need_gensim(tmp_path):
+    def command(*keys):
+        hidden = "import sys, runpy; sys.modules['gensim'] = None; "
+        hidden += "runpy.run_module('screensim', run_name='__main__')"
+        keys = ("simulate", "review=demo:synthetic_high_3", "report=false", *keys)
+        return subprocess.run(
+            [sys.executable, "-c", hidden, *keys], cwd=tmp_path, capture_output=True, text=True
+        )
+
+    assert command("out=plain").returncode == 0
+    assert (tmp_path / "plain" / "runs.csv").exists()
+    refused = command("method=m21")
+    assert refused.returncode and "build_gensim.py" in refused.stderr
+    assert "Traceback" not in refused.stderr
+
+
 def test_the_compile_caches_paths_are_short():
     folder = jit_cache.cache_folder()
     name = pool.take_best._cache._impl.filename_base

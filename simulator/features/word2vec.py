@@ -16,6 +16,7 @@ from screensim.simulator.features.tokens import Tokens, count_words, tokenise
 from screensim.simulator.features.word_vectors import (
     WordVectors,
     check_corpus,
+    check_gensim,
     read_vectors,
     trained_vectors,
     training_settings,
@@ -57,6 +58,7 @@ class Word2Vec(Extractor):
             raise ScreensimError(f"features.norm must be row or col, not {self.norm!r}.")
         if self.corpus is not None and self.vectors is not None:
             raise ScreensimError("Set features.corpus or features.vectors, not both.")
+        check_gensim()
 
     def extract(self, titles: Texts, abstracts: Texts) -> Floats32:
         means = mean_vectors(tokenise(titles, abstracts), self.word_vectors())

@@ -5,6 +5,7 @@ import zlib
 from dataclasses import dataclass
 from functools import cached_property, lru_cache
 from importlib.metadata import version
+from importlib.util import find_spec
 from pathlib import Path
 
 import numpy as np
@@ -44,6 +45,15 @@ class WordVectors:
         cosines = directions @ directions[row]
         nearest = [other for other in np.argsort(-cosines)[: count + 1] if other != row]
         return [(self.words[other], float(cosines[other])) for other in nearest[:count]]
+
+
+def check_gensim() -> None:
+    if not find_spec("gensim"):
+        raise ScreensimError(
+            "Word vectors need gensim, which pip cannot install on this Python. In screensim's "
+            "clone, run `python build_gensim.py`. features=lsa (for RelRank, features=relrank_lsa) "
+            "needs no gensim."
+        )
 
 
 def training_settings(n_words: int) -> dict[str, int]:

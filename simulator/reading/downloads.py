@@ -53,7 +53,7 @@ def synergy_folder() -> Path:
     if folder.is_dir():
         return folder
     if importlib.util.find_spec("synergy_dataset") is None:
-        raise ScreensimError("SYNERGY's reviews need an extra: pip install 'screensim[synergy]'")
+        raise ScreensimError("SYNERGY's reviews need an extra: pip install '.[synergy]'")
     from filelock import FileLock
 
     folder.parent.mkdir(parents=True, exist_ok=True)

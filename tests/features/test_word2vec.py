@@ -7,7 +7,6 @@ import sys
 import numpy as np
 import pandas as pd
 import pytest
-from gensim.models import KeyedVectors
 from scipy.stats import zscore
 
 from screensim.errors import ScreensimError, UnsuitableReview
@@ -16,6 +15,7 @@ from screensim.simulator.features.build import build_views, describe_features, u
 from screensim.simulator.features.word2vec import RelRankWord2Vec
 from screensim.simulator.reading.load import load_review
 
+KeyedVectors = pytest.importorskip("gensim.models").KeyedVectors
 WORDS = ["liver", "Kidney", "cancer", "mice", "lung", "disease", "LIVER"]
 
 

@@ -5,7 +5,6 @@ from pathlib import Path
 
 import numpy as np
 import pytest
-from hydra.utils import instantiate
 from omegaconf import OmegaConf
 from scipy.optimize import LinearConstraint, minimize
 from scipy.stats import entropy
@@ -47,7 +46,7 @@ def test_no_learner_lacks_an_answer():
 
 @each_option("BalancedSVM")
 def test_balanced_svm_is_liblinears(option):
-    (X, y), ours = records(60, 0), instantiate(OPTIONS[option])
+    (X, y), ours = records(60, 0), build("learner", OPTIONS[option])
     weights = np.where(y > 0, ours.ratio / np.sum(y > 0), 1 / np.sum(y < 0))
     peer = LinearSVC(C=ours.C, dual=False, tol=1e-10).fit(X, y, weights / weights.mean())
     assert ours.fit(X, y).decision_function(X) == pytest.approx(
@@ -57,7 +56,7 @@ def test_balanced_svm_is_liblinears(option):
 
 @each_option("CostSVM")
 def test_cost_svm_is_libsvms_or_liblinears(option):
-    (X, y), ours = records(60, 0), instantiate(OPTIONS[option])
+    (X, y), ours = records(60, 0), build("learner", OPTIONS[option])
     J = np.sum(y < 0) / np.sum(y > 0) if ours.J == "balanced" else ours.J
     costs = {"C": default_cost(X), "class_weight": {1: J}, "tol": 1e-8}
     peer = (
@@ -92,7 +91,7 @@ def every_constraint(loss, X, y):
 @each_option("PerfSVM")
 @pytest.mark.parametrize("seed", range(3))
 def test_perf_svm_reaches_the_optimum_under_every_constraint(option, seed):
-    ours = instantiate(OPTIONS[option])
+    ours = build("learner", OPTIONS[option])
     X, y = records(6 if ours.loss == "auc" else 9, seed)
     c, tol = default_cost(X) * len(y) / 100, 1e-5 if ours.loss == "kld" else 1e-3
     losses, leads = every_constraint(ours.loss, np.c_[X, np.full(len(y), ours.fit_intercept)], y)
@@ -119,7 +118,7 @@ def test_perf_svm_reaches_the_optimum_under_every_constraint(option, seed):
 def test_transductive_svm_is_libsvms_on_the_labels_that_it_predicts(option, seed):
     """A local optimum: the SVM of the guesses ranks those guessed relevant first."""
     (X, y), n, share = records(90, seed), 30, 1 / 3
-    ours = instantiate(OPTIONS[option]).fit(X, np.r_[y[:n] > 0, np.full(60, -1)])
+    ours = build("learner", OPTIONS[option]).fit(X, np.r_[y[:n] > 0, np.full(60, -1)])
     scores = ours.decision_function(X)
     guessed = np.where(scores[n:] >= np.sort(scores[n:])[-20], 1, -1)
     weights = np.r_[np.ones(n), np.where(guessed > 0, (1 - share) / share, 1)]

@@ -6,6 +6,7 @@ from collections.abc import Mapping
 from dataclasses import dataclass, fields, replace
 from functools import cache
 from importlib.metadata import version
+from importlib.util import find_spec
 from pathlib import Path
 from typing import Any
 
@@ -65,7 +66,8 @@ class Setup:
 
 @cache
 def versions() -> dict[str, str]:
-    return {"python": sys.version.split()[0]} | {name: version(name) for name in _LIBRARIES}
+    installed = [name for name in _LIBRARIES if name != "gensim" or find_spec(name)]
+    return {"python": sys.version.split()[0]} | {name: version(name) for name in installed}
 
 
 def _release() -> str:
