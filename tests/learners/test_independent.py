@@ -11,6 +11,7 @@ from scipy.stats import entropy
 from sklearn.svm import SVC, LinearSVC
 
 from screensim import conf
+from screensim.simulator.config.build import build
 
 OPTIONS = {
     path.stem: OmegaConf.load(path)
