@@ -19,10 +19,6 @@ _FEW_FEATURES = 100
 _FLAT = 1e-4  # Beside the penalty's curvature of 1, less than this is left out of a step.
 
 
-def squared_lengths(rows: Matrix) -> Floats:
-    return np.ravel((rows.power(2) if sparse.issparse(rows) else rows**2).sum(axis=1))
-
-
 class Primal:
     """The last solution, from which the next problem is solved."""
 
@@ -88,7 +84,7 @@ class Primal:
     def _minimise(self, known: Ints, rows: Matrix, loss: Loss, tol: float, max_steps: int) -> bool:
         from scipy.optimize import brentq
 
-        lengths = squared_lengths(rows[:, :-1]) + self._unit
+        lengths = _squared_lengths(rows[:, :-1]) + self._unit
         for _ in range(min(max_steps, _MAX_STEPS)):
             fitted, penalised = rows @ self._weights, np.append(self._weights[:-1], 0)
             pulls, curvatures = loss(fitted)
@@ -126,7 +122,7 @@ class Primal:
 
     @cached_property
     def _unit(self) -> float:
-        return float(squared_lengths(self._centred).mean()) or 1.0
+        return float(_squared_lengths(self._centred).mean()) or 1.0
 
     @cached_property
     def _features(self) -> Matrix:
@@ -146,6 +142,10 @@ def _newton_step(rows: Matrix, weights: Floats, pulls: Floats, curvatures: Float
         return _solve_ridge(scaled.T @ scaled, rows.T @ pulls - weights)
     rest = rows.T @ (pulls * ~bent) - weights
     return rest + scaled.T @ _solve_ridge(scaled @ scaled.T, pulls[bent] / roots - scaled @ rest)
+
+
+def _squared_lengths(rows: Matrix) -> Floats:
+    return np.ravel((rows.power(2) if sparse.issparse(rows) else rows**2).sum(axis=1))
 
 
 def _solve_ridge(gram: Matrix, target: Floats) -> Floats:

@@ -10,12 +10,13 @@ from typing import Any
 from weakref import WeakKeyDictionary
 
 import numpy as np
+from scipy import sparse
 
 from screensim.arrays import Floats, Floats32, Matrix, Signs
-from screensim.strategies.solvers.primal import Primal, squared_lengths
+from screensim.strategies.solvers.primal import Primal
 from screensim.strategies.space import FeatureViews
 
-_N_PAIRS = 16
+_N_SAMPLED = 16
 _HUDDLED = 1e-2  # Half the squared distance between records, over their squared length.
 _STIFF = 3e3  # The cost times the mean squared length.
 _STEPS_TO_A_RECORD = 100
@@ -29,9 +30,12 @@ def huddle(views: FeatureViews, view: int = 0) -> float:
     known = _spreads.setdefault(views, {})
     if view not in known:
         matrix = views.matrices[view % len(views.matrices)]
-        pairs = np.random.default_rng(0).integers(views.n_records, size=(2, _N_PAIRS))
-        one, other = (matrix[records].astype(np.float64) for records in pairs)
-        distance, length = (np.median(squared_lengths(rows)) for rows in (one - other, one))
+        rows = matrix[np.linspace(0, views.n_records - 1, _N_SAMPLED, dtype=int)].astype(np.float64)
+        products = rows @ rows.T
+        products = products.toarray() if sparse.issparse(products) else products
+        lengths = products.diagonal()
+        distance = np.median(lengths[:, np.newaxis] + lengths - 2 * products)
+        length = np.median(lengths)
         known[view] = float(distance / (2 * length)) if 0 < distance < 2 * _HUDDLED * length else 1
     return known[view]
 
