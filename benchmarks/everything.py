@@ -35,7 +35,9 @@ COMPOSER = Composer("simulate", SimulateConfig)
 
 def variants(corpus: Path) -> Iterator[tuple[str, dict]]:
     yield "method=elas_u4", {}
-    skipped = SKIPPED if find_spec("sentence_transformers") else {*SKIPPED, "semantic"}
+    skipped = (
+        SKIPPED | {"heavy", "elas_h3", "elas_l2"} | (set() if find_spec("onnx") else {"semantic"})
+    )
     for group in ("method", "query", "outliers", "rules"):
         for option in sorted(set(COMPOSER.options(group)) - skipped):
             keys = {group: [option] if group == "rules" else option}

@@ -1,5 +1,5 @@
 # @package _global_
-# The default method with sentence embeddings added. It needs the extra `semantic`.
+# The default method with sentence embeddings added. It needs the extra `minilm`.
 defaults:
   - override /features: semantic
   - override /learner: balanced

@@ -47,7 +47,7 @@ class FoldFits:
             settings["fit_intercept"] = learner.has_intercept()
         key = (_fingerprint(views, view), *settings.items())
         if key not in self._shared:
-            self._shared[key] = self._run(learner.start_in(views.space(view), precise=False))
+            self._shared[key] = self._run(learner.start(views, view=view))
         return self._shared[key]
 
     def _run(self, state: Any) -> Fit:

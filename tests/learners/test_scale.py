@@ -7,7 +7,7 @@ from scipy.optimize import linprog, nnls
 from sklearn.linear_model import LogisticRegression
 from sklearn.svm import SVC, LinearSVC
 
-from screensim import simulate, synthetic_review
+from screensim import crossval, simulate, synthetic_review
 from screensim.simulator.features import MatrixFile
 from screensim.strategies import (
     AutoTar,
@@ -149,3 +149,15 @@ def test_the_default_learner_ranks_a_large_scale_as_it_does_a_plain_one(tmp_path
     runs = simulate(review, features=MatrixFile(tmp_path / "x.npy"), batch=5).runs
     assert runs["loss"].item() < 0.04
     assert runs["unconverged_fits"].item() == 0
+
+
+def test_cross_validation_does_not_depend_on_the_origin(tmp_path):
+    review = synthetic_review(200, prevalence=0.2)
+    Z = np.random.default_rng(0).normal(size=(200, 4)) + 0.7 * review.labels[:, None]
+    aucs = []
+    for name, X in (("near", Z), ("far", 1000 + Z)):
+        np.save(tmp_path / f"{name}.npy", X)
+        features = MatrixFile(tmp_path / f"{name}.npy")
+        folds = crossval(review, features=features, learner=CostSVM(C=1), repeats=2).runs
+        aucs.append(list(folds["auc"]))
+    assert aucs[1] == pytest.approx(aucs[0], abs=0.002)
