@@ -33,7 +33,9 @@ def from_format_1(kind: str, about: dict[str, Any], table: pa.Table) -> Part:
     if kind == "outcome":
         plan = header.pop("request")
         return Part(kind, PLANS, plan, header | {"plan": plan, "setups": []})
-    header = {"settings": {}, "seeds": []} | header | {"setup": _setup(about["setup"])}
+    header = (
+        {"settings": {}, "seeds": [], "columns": ""} | header | {"setup": _setup(about["setup"])}
+    )
     names = [name.replace("replay.outlook", "replay.model_sums") for name in table.column_names]
     table = table.rename_columns(names)
     if kind == "replays":

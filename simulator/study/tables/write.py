@@ -4,6 +4,7 @@ from collections.abc import Iterable
 from concurrent.futures import ThreadPoolExecutor
 from itertools import chain
 from pathlib import Path
+from typing import Any
 
 import pandas as pd
 import pyarrow as pa
@@ -18,6 +19,7 @@ from screensim.simulator.study.tables.csv_file import write_table
 from screensim.simulator.study.tables.results import REPLAYS_AT_ONCE, Results, read_results
 
 _MOST_WRITERS = 2  # Arrow frees the GIL, but each holds a table's text in memory.
+_MANY_REPLAYS = 5000  # Then memory matters more, and a thread cannot reuse what another freed.
 _LARGE = ("forecasts", "review_curves")  # Written as Parquet.
 
 
@@ -72,9 +74,12 @@ def _write_tables(results: Results, folder: Path, cores: int) -> None:
         elif len(table):
             write_table(table, folder / f"{name}.csv")
 
+    pa.default_memory_pool().release_unused()
     tables = results.light_tables
+    pa.default_memory_pool().release_unused()
     with ThreadPoolExecutor(min(cores, _MOST_WRITERS)) as threads:
-        list(threads.map(write, sorted(tables, key=lambda name: -tables[name].size)))
+        share_out: Any = threads.map if len(orders) < _MANY_REPLAYS else map
+        list(share_out(write, sorted(tables, key=lambda name: -tables[name].size)))
 
 
 def _write_pieces(pieces: Iterable[pd.DataFrame], like: pd.DataFrame, path: Path) -> None:
