@@ -12,6 +12,8 @@ from screensim.strategies.jit import kernel, lean_kernel
 
 MAX_GRAM_RECORDS = 15_000  # 900 MB. Fixed, so that results do not depend on the machine's memory.
 _CACHED_ENTRIES = 150_000_000  # 600 MB of rows for each replay of a larger review.
+_BYTES_A_RECORD = 10_000  # Its text and features.
+_STATE_BYTES_A_RECORD = 500
 _FREQUENT_SHARE = 0.14  # Above this, a term's column is quicker to add dense than to scatter.
 _ENTRIES_TO_A_TERM = 6  # Adding this many entries of K takes as long as one sparse product term.
 _ROWS_TO_COMPUTE_ONE = 60  # From sparse features.
@@ -27,6 +29,18 @@ class FeatureViews:
         self._spaces: dict[int, Space] = {}
         self._columns: Space | None = None
         self._lock = threading.Lock()
+
+    @property
+    def shared_bytes(self) -> int:
+        """About the most that a review's text, matrices and Gram matrices take."""
+        gram = 4 * self.n_records * self._is_whole
+        return len(self.matrices) * self.n_records * (_BYTES_A_RECORD + gram)
+
+    @property
+    def replay_bytes(self) -> int:
+        """About the most that each replay or fit adds to that."""
+        cache = 0 if self._is_whole else 4 * _n_slots(self.n_records)
+        return len(self.matrices) * self.n_records * (_STATE_BYTES_A_RECORD + cache)
 
     def space(self, view: int = 0) -> Space:
         """The view's space, built once and shared, with scratch memory of the caller's own."""
@@ -46,11 +60,6 @@ class FeatureViews:
             if self._columns is None:
                 self._columns = _build_space(self.matrices[0], is_whole=False, min_records=1)
         return self._columns
-
-
-def row_cache_bytes(n_records: int) -> int:
-    """The most that each replay adds to the memory of a review's shared layout."""
-    return 0 if n_records <= MAX_GRAM_RECORDS else 4 * n_records * _n_slots(n_records)
 
 
 def _build_space(matrix: Matrix, is_whole: bool, min_records: int = 2) -> Space:

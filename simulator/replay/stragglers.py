@@ -6,7 +6,6 @@ from functools import cached_property
 from typing import Any
 
 import numpy as np
-import pandas as pd
 
 from screensim.arrays import Flags, Floats, Ints32
 from screensim.simulator.review import Review
@@ -17,20 +16,6 @@ from screensim.strategies.space import FeatureViews
 _TAIL = 0.1  # Only the last tenth of the relevant records can be late.
 _GAP = 0.05  # A wait of this share of the review makes what follows it late.
 _SHORT_ABSTRACT = 50  # Words.
-_COLUMNS = [
-    "record",
-    "title",
-    "median_position",
-    "late_share",
-    "extra_screened",
-    "oddity",
-    "screened_at_100",
-    "screened_at_100_without",
-]
-
-
-def straggler_table(review: Review, views: FeatureViews, orders: Sequence[Ints32]) -> pd.DataFrame:
-    return pd.DataFrame(straggler_columns(Oddities(review, views), orders), columns=_COLUMNS)
 
 
 def straggler_columns(oddities: Oddities, orders: Sequence[Ints32]) -> dict[str, Any]:

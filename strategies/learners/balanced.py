@@ -17,9 +17,9 @@ from screensim.strategies.solvers.squared_hinge import (
 from screensim.strategies.solvers.squared_primal import SquaredPrimal
 from screensim.strategies.space import FeatureViews
 
-# An early pick decides what a replay learns next, and a late one little. An irrelevant record
-# weighs so little that its violation moves the scores far less than a relevant one's.
-_STUDY_TOLERANCE = Tolerance(least=1e-5, per_label=(3e-5, 3e-6), most=(0.03, 0.01))
+# An early pick decides what a replay learns next, and a late one little. Once many relevant records
+# are known, an irrelevant one's violation moves the scores far less than one of theirs.
+_STUDY_TOLERANCE = Tolerance(least=1e-5, most=(0.03, 0.01), per_label=1e-6, per_find=0.1)
 _STIFF = 30.0  # C times the mean squared length, past which the dual may not converge.
 _PATIENCE = 200  # Rounds, after which Newton's method is the quicker on up to this many features:
 _FEW_FEATURES = 2000

@@ -38,19 +38,21 @@ _COUNT, _RIDGE, _TOL, _SCALE, _SUM, _SQUARES, _SELF, _CROSS = range(8)
 _HARD_ROUND = 4
 _CAUTIOUS_ROUND = 50
 _SLOW_ROUND = 8
+_MANY_LABELS = 1500  # From here on, a tolerance grows with the square of their number.
 _LAG = 0.5  # The error of pending products, as a share of the relevant class's tolerance.
 
 
 class Tolerance(NamedTuple):
-    """The KKT violation allowed: so much for each label, within limits. A pair is by class."""
+    """The KKT violation allowed: so much for each label, within limits."""
 
     least: float
-    per_label: tuple[float, float]
-    most: tuple[float, float]
+    most: tuple[float, float]  # By class.
+    per_label: float = 0.0
+    per_find: float = 0.0  # Irrelevant records get this multiple for each relevant one, if over 1.
 
 
 def fixed_tolerance(tol: float) -> Tolerance:
-    return Tolerance(float(tol), (0.0, 0.0), (float(tol), float(tol)))
+    return Tolerance(float(tol), (float(tol), float(tol)))
 
 
 class SquaredHingeState(NamedTuple):
@@ -150,15 +152,17 @@ def _take_signs(state: SquaredHingeState, signs: Signs) -> None:
 
 @inner_kernel
 def _balance(state: SquaredHingeState) -> None:
-    """Give the relevant class `ratio` times the other's weight, with a mean weight of 1."""
+    """Give the relevant class `ratio` times the other's weight, and each its tolerance."""
     totals = state.totals
     n_labels = totals[_COUNT, 0] + totals[_COUNT, 1]
     share = state.C * n_labels / (1 + state.ratio)
     totals[_RIDGE, 0] = totals[_COUNT, 0] / (2 * share)
     totals[_RIDGE, 1] = totals[_COUNT, 1] / (2 * share * state.ratio)
-    least, per_label, most = state.tolerance
-    for side in range(2):
-        totals[_TOL, side] = min(max(per_label[side] * n_labels, least), most[side])
+    least, most, per_label, per_find = state.tolerance
+    grown = per_label * n_labels * max(n_labels / _MANY_LABELS, 1.0)
+    multiple = max(per_find * totals[_COUNT, 1], 1.0)
+    totals[_TOL, 0] = min(max(grown * multiple, least), most[0])
+    totals[_TOL, 1] = min(max(grown, least), most[1])
 
 
 @inner_kernel

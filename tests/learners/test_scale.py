@@ -158,6 +158,6 @@ def test_cross_validation_does_not_depend_on_the_origin(tmp_path):
     for name, X in (("near", Z), ("far", 1000 + Z)):
         np.save(tmp_path / f"{name}.npy", X)
         features = MatrixFile(tmp_path / f"{name}.npy")
-        folds = crossval(review, features=features, learner=CostSVM(C=1), repeats=2).runs
+        folds = crossval(review, features=features, learner=CostSVM(C=1), repeats=2).crossval
         aucs.append(list(folds["auc"]))
     assert aucs[1] == pytest.approx(aucs[0], abs=0.002)

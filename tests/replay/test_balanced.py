@@ -60,12 +60,12 @@ def test_a_real_replay_keeps_its_kkt_bound_and_matches_a_fresh_fit(shared, run, 
             y = signs[known]
             slope = y * exact[known] - 1 + y * beta[known] / (2 * 0.11 * weights(y))
             violation = np.where(beta[known] == 0, np.maximum(-slope, 0), abs(slope))
-            relevant_tol = tol or max(3e-6 * n, 1e-5)
-            allowed = np.where(y > 0, relevant_tol, tol or min(3e-5 * n, 0.03))
+            relevant_tol = tol or max(1e-6 * n * max(1, n / 1500), 1e-5)
+            allowed = relevant_tol * np.where((y > 0) | bool(tol), 1, max(1, (y > 0).sum() / 10))
             lag = abs(scores - exact).max()
             assert lag < (2e-4 if state.space.is_whole else 2 * relevant_tol)
             assert (violation < allowed + lag + 2e-5).all()  # Single-precision rounding.
-            assert scores == pytest.approx(fresh_scores(X, signs), abs=0.01 if tol else 0.02)
+            assert scores == pytest.approx(fresh_scores(X, signs), abs=0.01)
 
 
 def test_the_default_methods_dense_topics_match_a_fresh_fit(shared, run, spy):

@@ -1,12 +1,13 @@
 from dataclasses import replace
 
 import numpy as np
+import pandas as pd
 import pytest
 from sklearn.metrics.pairwise import cosine_distances
 from sklearn.neighbors import LocalOutlierFactor
 
 from screensim.simulator.replay.metrics import run_metrics
-from screensim.simulator.replay.stragglers import straggler_table
+from screensim.simulator.replay.stragglers import Oddities, straggler_columns
 from screensim.strategies import PoolFilter, TrainingFilter
 from screensim.strategies.detectors import DETECTORS, flag_atypical, oddity
 from screensim.strategies.space import FeatureViews
@@ -66,11 +67,13 @@ def test_stragglers_are_the_records_that_come_late_in_most_orders(review, views)
         np.concatenate([relevant[1:], others[:wait], relevant[:1], others[wait:]])
         for wait in (100, 140, 0)
     ]
-    table = straggler_table(replace(review, abstracts=abstracts), views, orders)
+    table = pd.DataFrame(
+        straggler_columns(Oddities(replace(review, abstracts=abstracts), views), orders)
+    )
     (row,) = table.itertuples()
     assert (row.record, row.title) == (relevant[0], review.titles[relevant[0]])
     assert (row.late_share, row.extra_screened) == pytest.approx((2 / 3, 81))
     assert row.screened_at_100 == pytest.approx((len(relevant) + 80) / 300)
     assert row.screened_at_100_without == pytest.approx((len(relevant) - 1) / 300)
     assert "no abstract" in row.oddity
-    assert straggler_table(review, views, orders[2:]).empty
+    assert not straggler_columns(Oddities(review, views), orders[2:])

@@ -9,9 +9,13 @@ from functools import partial
 from pathlib import Path
 
 import pytest
+from scipy import sparse
 
 from screensim import ScreensimError, load_results, simulate
+from screensim.simulator import machine
 from screensim.simulator.study.run import progress, workers
+from screensim.simulator.study.run.threads import Threads
+from screensim.strategies.space import FeatureViews
 
 STUDY = ["-m", "review=reviews/a.csv,reviews/b.csv", "batch=1,3", "repeats=4"]
 LONG = ["review=reviews", "method=elas_u4", "report=false", "repeats=150", "rules=[knee]"]
@@ -132,3 +136,20 @@ def test_two_writers_share_a_folder(workspace):
         list(pool.map(lambda seed: run(seed=seed, repeats=40, out="out"), [0, 20]))
     workspace.assert_same("out", "whole")
     assert len(Path("out/runs.csv").read_text().splitlines()) == 1 + 3 * 60
+
+
+@pytest.mark.parametrize(("n_records", "n_threads"), [(1000, 32), (45_000, 11), (500_000, 3)])
+def test_the_threads_of_a_large_review_fit_in_memory(monkeypatch, n_records, n_threads):
+    monkeypatch.setattr(machine, "_memory", lambda: 8e9)
+    monkeypatch.setattr(machine, "n_cores", lambda: 32)
+    views, running = FeatureViews(sparse.csr_array((n_records, 1))), set()
+
+    def unit():
+        running.add(threading.get_ident())
+        time.sleep(0.02)
+
+    Threads(32).share_out([unit] * 32, [views])
+    cache = 0 if n_records <= 15_000 else views.space().rows.nbytes
+    assert views.shared_bytes + len(running) * cache < 8e9
+    assert len(running) == n_threads or (n_threads == 32 and len(running) > 11)
+    assert machine.most_processes(32, text_bytes=1000 * n_records) == (1 if n_threads == 3 else 3)

@@ -12,10 +12,9 @@ from screensim.simulator.review import Review
 from screensim.simulator.study.plan.plan import Job, Plan
 from screensim.simulator.study.plan.setups import Setup
 from screensim.simulator.study.run.job_store import JobStore
-from screensim.strategies.space import MAX_GRAM_RECORDS, FeatureViews
+from screensim.strategies.space import FeatureViews
 
 _SETS_A_REVIEW = 4  # Else a search over the features' parameters would fill the room.
-_BYTES_A_RECORD = 10_000  # Its text and features.
 
 _reviews: dict[str, Review] = {}
 _views: dict[str, dict[str, FeatureViews]] = defaultdict(dict)  # By review, then features.
@@ -44,8 +43,8 @@ def kept_views(plan: Plan, store: JobStore, setup: Setup, extractor: Any, key: s
         _views[store.record["id"]] if plan.keep_features else {},
     )
     views = kept.get(key) or informed_views(extractor, review, setup.protocol, plan.corpus)
-    used = sum(_size(one) for sets in _views.values() for one in sets.values())
-    if len(kept) < _SETS_A_REVIEW and used + _size(views) < memory_a_core() / 2:
+    used = sum(one.shared_bytes for sets in _views.values() for one in sets.values())
+    if len(kept) < _SETS_A_REVIEW and used + views.shared_bytes < memory_a_core() / 2:
         kept[key] = views
     return views
 
@@ -57,8 +56,3 @@ def lacks_digest(store: JobStore, setup: Setup) -> bool:
 def forget_features() -> None:
     _reviews.clear()
     _views.clear()
-
-
-def _size(views: FeatureViews) -> int:
-    gram = 4 * views.n_records * (views.n_records <= MAX_GRAM_RECORDS)
-    return len(views.matrices) * views.n_records * (_BYTES_A_RECORD + gram)

@@ -42,7 +42,8 @@ def work(plan: Plan, store: JobStore, setups: list[Setup], threads: Threads) -> 
         threads.advance(len(due))
 
     seeds = sorted(set().union(*missing.values()))
-    threads.share_out(partial(repeat, seed, plugins=False) for seed in seeds)
+    held = {views for _, views in ready}
+    threads.share_out((partial(repeat, seed, plugins=False) for seed in seeds), held)
     for seed in seeds:  # One at a time, as a user's object may not be thread-safe.
         repeat(seed, plugins=True)
 

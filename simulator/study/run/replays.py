@@ -90,7 +90,8 @@ def _work_on_features(plan: Plan, store: JobStore, setups: list[Setup], threads:
         threads.advance(share)
 
     alone = store.job.is_brief(review)
-    threads.share_out(partial(one_replay, *m) for m in missing if not (alone or m[0].interpreted))
+    compiled = (partial(one_replay, *m) for m in missing if not (alone or m[0].interpreted))
+    threads.share_out(compiled, by_key.values())
     for setup, seed in missing:
         if alone or setup.interpreted:  # One at a time, as a user's object may not be thread-safe.
             one_replay(setup, seed)

@@ -5,6 +5,9 @@ from collections import deque
 from collections.abc import Callable, Iterable
 from queue import Empty, SimpleQueue
 
+from screensim.simulator.machine import most_threads
+from screensim.strategies.space import FeatureViews
+
 
 class Threads:
     def __init__(self, cores: int) -> None:
@@ -28,8 +31,15 @@ class Threads:
         with self._lock:
             return self._finished + sum(share() for share in self._begun.values())
 
-    def share_out(self, units: Iterable[Callable[[], object]]) -> None:
-        """Do every unit. The caller only waits, so Ctrl-C is heard during compiled code too."""
+    def share_out(
+        self, units: Iterable[Callable[[], object]], held: Iterable[FeatureViews]
+    ) -> None:
+        """Do every unit, on as many threads as have memory to work on the `held` features.
+
+        The caller only waits, so Ctrl-C is heard during compiled code too.
+        """
+        sizes = [(views.shared_bytes, views.replay_bytes) for views in held]
+        shared, own = map(sum, zip((0, 1), *sizes, strict=True))
         pending = deque(units)
         endings: SimpleQueue[BaseException | None] = SimpleQueue()
 
@@ -44,7 +54,7 @@ class Threads:
         running = 0
         try:
             while pending or running:
-                for _ in range(min(self.cores - running, len(pending))):
+                for _ in range(min(most_threads(self.cores, shared, own) - running, len(pending))):
                     threading.Thread(target=work, daemon=True).start()
                     running += 1
                 try:

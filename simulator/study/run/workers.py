@@ -83,7 +83,8 @@ class Workers:
         pending.sort(key=lambda one: -weight(one[1]))
         # Cross-validation holds all its feature sets at once, to share fits among methods.
         n_sets = len(by_features(plan.jobs[0].setups)) if plan.kind == "crossval" else 1
-        most, cores = most_processes(self.cores, n_sets), self.cores
+        largest = max(_text_bytes(job) for _, job in pending)
+        most, cores = most_processes(self.cores, n_sets, largest), self.cores
         busy: dict[Future[list[Part]], tuple[JobProcess, int, Job]] = {}
         try:
             while pending or busy:
@@ -129,14 +130,16 @@ class Workers:
 
 def weight(job: Job) -> float:
     """A rough measure of the work: bytes of text, times the replays that they are worth."""
+    return _text_bytes(job) * (15 + sum(map(_replays_worth, job.setups)))
+
+
+def _text_bytes(job: Job) -> int:
     if job.review:
-        size = 1000 * len(job.review)
-    elif split_source(job.source)[0]:
-        size = 500_000
-    else:
-        files = [Path(job.source), *Path(job.source).glob("*")]
-        size = sum(f.stat().st_size * (3 if f.suffix == ".gz" else 1) for f in files if f.exists())
-    return size * (15 + sum(map(_replays_worth, job.setups)))
+        return 1000 * len(job.review)
+    if split_source(job.source)[0]:
+        return 500_000
+    files = [Path(job.source), *Path(job.source).glob("*")]
+    return sum(f.stat().st_size * (3 if f.suffix == ".gz" else 1) for f in files if f.exists())
 
 
 def _replays_worth(setup: Setup) -> int:

@@ -15,7 +15,6 @@ from screensim.plots.saving import FigureSaver
 from screensim.simulator.spreadsheet import write_csv
 from screensim.simulator.study.store.outputs import Outputs
 from screensim.simulator.study.store.store import FolderStore
-from screensim.simulator.study.tables.csv_file import write_table
 from screensim.simulator.study.tables.results import REPLAYS_AT_ONCE, Results, read_results
 
 _MOST_WRITERS = 2  # Arrow frees the GIL, but each holds a table's text in memory.
@@ -72,7 +71,7 @@ def _write_tables(results: Results, folder: Path, cores: int) -> None:
         if len(table := tables[name]) and name in _LARGE:
             table.to_parquet(folder / f"{name}.parquet", index=False, row_group_size=100_000)
         elif len(table):
-            write_table(table, folder / f"{name}.csv")
+            write_csv(table, folder / f"{name}.csv")
 
     pa.default_memory_pool().release_unused()
     tables = results.light_tables

@@ -2,8 +2,7 @@ import numpy as np
 import pandas as pd
 import pytest
 
-from screensim.simulator.spreadsheet import write_csv
-from screensim.simulator.study.tables import csv_file
+from screensim.simulator import spreadsheet
 
 ODD = [0.0, -0.0, 1.0, np.nan, np.inf, -np.inf, 1e-4, 9.9e-5, 1e9 + 0.5, 1e16, 5e-324, -2.5]
 TEXTS = ["", None, "a,b", 'say "x"', "two\nlines", "cr\r", "=1+1", "-1.5", " @me", "plain"]
@@ -11,7 +10,7 @@ TEXTS = ["", None, "a,b", 'say "x"', "two\nlines", "cr\r", "=1+1", "-1.5", " @me
 
 @pytest.mark.parametrize("last", ["ascii", "é"])
 def test_the_bytes_are_those_of_pandas(tmp_path, monkeypatch, last):
-    monkeypatch.setattr(csv_file, "_ROWS_AT_ONCE", 700)
+    monkeypatch.setattr(spreadsheet, "_ROWS_AT_ONCE", 700)
     rng, n = np.random.default_rng(0), 2000
     texts = [*np.resize(np.array(TEXTS, object), n - 1), last]
     table = pd.DataFrame(
@@ -29,6 +28,10 @@ def test_the_bytes_are_those_of_pandas(tmp_path, monkeypatch, last):
             "mixed": np.resize(np.array([True, 1, 1.0, None, np.nan, "-x", 0.1], object), n),
         }
     )
-    write_csv(table, tmp_path / "slow.csv")
-    csv_file.write_table(table, tmp_path / "quick.csv")
-    assert (tmp_path / "quick.csv").read_bytes() == (tmp_path / "slow.csv").read_bytes()
+    spreadsheet.write_csv(table, tmp_path / "table.csv")
+    formulas = {text: f"'{text}" for text in ("=1+1", " @me", "-x", "=text, quoted")}
+    for name in ("=text, quoted", "category", "mixed"):
+        table[name] = pd.Series([formulas.get(cell, cell) for cell in table[name]], dtype=object)
+    expected = table.rename(columns=formulas).to_csv(index=False, lineterminator="\r\n")
+    encoding = "utf-8" if last == "ascii" else "utf-8-sig"
+    assert (tmp_path / "table.csv").read_bytes() == expected.encode(encoding)
