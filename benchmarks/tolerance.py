@@ -3,8 +3,9 @@
 python benchmarks/tolerance.py [--method NAME] [--shared FOLDER] [--largest RECORDS]
 
 One different pick can change a replay's course, so a review's figure is the mean over seeds: 20 up
-to 1,200 records, 10 up to 3,000, and 2 above. The schedule was chosen among 23 on the reviews of
-reviews/ with up to 3,500 records, with `elas_u4`. Those of more-reviews/ took no part.
+to 1,200 records, 10 up to 3,000, and 2 above. The schedule was chosen among about 40 on the
+reviews of reviews/ with up to 3,500 records, with `elas_u4`. Those of more-reviews/ took no
+part, but showed that an earlier choice was too slow.
 """
 
 import argparse

@@ -9,17 +9,11 @@ from screensim.strategies.learners.base import COUNT, POSITIVE
 from screensim.strategies.learners.warm import WarmLearner
 from screensim.strategies.solvers.classes import signed_costs
 from screensim.strategies.solvers.scaling import Guarded, huddle
-from screensim.strategies.solvers.squared_hinge import (
-    Tolerance,
-    fixed_tolerance,
-    squared_hinge_state,
-)
+from screensim.strategies.solvers.squared_hinge import squared_hinge_state
 from screensim.strategies.solvers.squared_primal import SquaredPrimal
+from screensim.strategies.solvers.tolerance import STUDY_TOLERANCE, fixed_tolerance
 from screensim.strategies.space import FeatureViews
 
-# An early pick decides what a replay learns next, and a late one little. Once many relevant records
-# are known, an irrelevant one's violation moves the scores far less than one of theirs.
-_STUDY_TOLERANCE = Tolerance(least=1e-5, most=(0.03, 0.01), per_label=1e-6, per_find=0.1)
 _STIFF = 30.0  # C times the mean squared length, past which the dual may not converge.
 _PATIENCE = 200  # Rounds, after which Newton's method is the quicker on up to this many features:
 _FEW_FEATURES = 2000
@@ -53,7 +47,7 @@ class BalancedSVM(WarmLearner):
     def start(self, views: FeatureViews, precise: bool = False) -> Any:
         self._validate_params()
         tol = self.tol or (1e-5 if precise else None)
-        tolerance = fixed_tolerance(tol) if tol else _STUDY_TOLERANCE
+        tolerance = fixed_tolerance(tol) if tol else STUDY_TOLERANCE
         dual = squared_hinge_state(views.space(), self.C, self.ratio, tolerance, self.max_steps)
         diagonal = dual.space.diagonal
         if self.C * diagonal.mean(dtype=np.float64) <= _STIFF:

@@ -32,27 +32,15 @@ from screensim.strategies.pending import (
     pending_products,
 )
 from screensim.strategies.solvers.classes import queue_flagged, shuffle
+from screensim.strategies.solvers.tolerance import Tolerance, allowed, lead_of
 
 # Rows of `totals`, which has a column for each class: 0 irrelevant, 1 relevant.
 _COUNT, _RIDGE, _TOL, _SCALE, _SUM, _SQUARES, _SELF, _CROSS = range(8)
 _HARD_ROUND = 4
 _CAUTIOUS_ROUND = 50
 _SLOW_ROUND = 8
-_MANY_LABELS = 1500  # From here on, a tolerance grows with the square of their number.
+_CLOSE = 0.7  # A tolerance is not lowered by less than this.
 _LAG = 0.5  # The error of pending products, as a share of the relevant class's tolerance.
-
-
-class Tolerance(NamedTuple):
-    """The KKT violation allowed: so much for each label, within limits."""
-
-    least: float
-    most: tuple[float, float]  # By class.
-    per_label: float = 0.0
-    per_find: float = 0.0  # Irrelevant records get this multiple for each relevant one, if over 1.
-
-
-def fixed_tolerance(tol: float) -> Tolerance:
-    return Tolerance(float(tol), (float(tol), float(tol)))
 
 
 class SquaredHingeState(NamedTuple):
@@ -121,8 +109,9 @@ def _refit(state: SquaredHingeState, signs: Signs, scores: Floats32) -> bool:
         if round_ >= _HARD_ROUND and (state.space.is_whole or (round_ + 1) % _SLOW_ROUND == 0):
             _recount(state)
         _rescale(state)
-        if _score_and_flag(state, scores) == 0:
-            return True
+        while _score_and_flag(state, scores) == 0:
+            if not _tighten(state, scores):
+                return True
     return False
 
 
@@ -152,17 +141,28 @@ def _take_signs(state: SquaredHingeState, signs: Signs) -> None:
 
 @inner_kernel
 def _balance(state: SquaredHingeState) -> None:
-    """Give the relevant class `ratio` times the other's weight, and each its tolerance."""
+    """Give the relevant class `ratio` times the other's weight, and each its loosest tolerance."""
     totals = state.totals
     n_labels = totals[_COUNT, 0] + totals[_COUNT, 1]
     share = state.C * n_labels / (1 + state.ratio)
     totals[_RIDGE, 0] = totals[_COUNT, 0] / (2 * share)
     totals[_RIDGE, 1] = totals[_COUNT, 1] / (2 * share * state.ratio)
-    least, most, per_label, per_find = state.tolerance
-    grown = per_label * n_labels * max(n_labels / _MANY_LABELS, 1.0)
-    multiple = max(per_find * totals[_COUNT, 1], 1.0)
-    totals[_TOL, 0] = min(max(grown * multiple, least), most[0])
-    totals[_TOL, 1] = min(max(grown, least), most[1])
+    for side in range(2):
+        totals[_TOL, side] = allowed(state.tolerance, totals[_COUNT], side, np.inf)
+
+
+@inline_kernel
+def _tighten(state: SquaredHingeState, scores: Floats32) -> bool:
+    """Lower the tolerance if the best record's lead is too small for it, and say if it was."""
+    tolerance, sizes, tols = state.tolerance, state.totals[_COUNT], state.totals[_TOL]
+    if allowed(tolerance, sizes, 1, 0.0) > _CLOSE * tols[1]:
+        return False
+    lead = lead_of(state.signs, scores)
+    if allowed(tolerance, sizes, 1, lead) > _CLOSE * tols[1]:
+        return False
+    for side in range(2):
+        tols[side] = allowed(tolerance, sizes, side, lead)
+    return True
 
 
 @inner_kernel
@@ -194,7 +194,8 @@ def _sweep(state: SquaredHingeState, records: Ints32, side: int, stiffness: floa
 def _catch_up(state: SquaredHingeState, records: Ints32, side: int, round_: int) -> None:
     """Add what is due of these records' pending products."""
     # A record that is flagged only because its products lag would be flagged for ever.
-    error = _LAG * state.totals[_TOL, 1] / (1 + (round_ // _SLOW_ROUND) ** 2)
+    tightest = allowed(state.tolerance, state.totals[_COUNT], 1, 0.0)
+    error = _LAG * tightest / (1 + (round_ // _SLOW_ROUND) ** 2)
     for either in range(2):
         if either == side or round_ >= _SLOW_ROUND:
             raw_error, out = error / state.totals[_SCALE, either], state.products[either]

@@ -6,6 +6,7 @@ How low is enough is calibrated on other reviews: by us for a family of protocol
 
 import json
 import math
+import re
 from collections.abc import Mapping, Sequence
 from dataclasses import asdict, dataclass, field
 from pathlib import Path
@@ -19,6 +20,8 @@ from screensim.strategies.stopping.left import N_COEFFICIENTS
 from screensim.strategies.stopping.shipped import ANY_METHOD, Shipped, shipped
 
 FORMAT = 2  # Raise it whenever left.py's model changes, as that voids every threshold.
+# Format 1 knows neither of these keys, and gives `default` the tolerance that it then had.
+_NOT_IN_FORMAT_1 = re.compile(r"(allow_8_bits|quick_search)=\w+, |(?<=tol=)(None|0\.003)\b")
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -38,6 +41,15 @@ class Calibration:
     largest_review: int
     chosen_on: list[str]  # The ids of the reviews that the method or the model was fitted on,
     calibrated_on: list[str]  # and of the others, which set the threshold.
+
+    def differences(self, settings: Mapping[str, str]) -> list[str]:
+        """The keys in which these settings are not those that it was made for."""
+        both = [self.settings, settings]
+        if self.format == 1:
+            both = [{k: _NOT_IN_FORMAT_1.sub("", str(v)) for k, v in one.items()} for one in both]
+        return [
+            key for key in {**settings, **self.settings} if both[0].get(key) != both[1].get(key)
+        ]
 
     def to_json(self) -> str:
         given = {key: value for key, value in asdict(self).items() if value is not None}
@@ -180,7 +192,7 @@ def _of_theirs(
     """A user's calibration holds for exactly its own settings and target."""
     if settings is None:
         raise RuleDoesNotApply("it needs to be told which method made the order")
-    fitting = [made for made in available if made.settings == settings]
+    fitting = [made for made in available if not made.differences(settings)]
     for made in fitting:
         if made.target == target:
             return made
@@ -189,11 +201,11 @@ def _of_theirs(
             f"not calibrated for a target of {target:g}, only {fitting[0].target:g}"
         )
     for made in available:
-        differing = [key for key, value in settings.items() if made.settings.get(key) != value]
+        differing = made.differences(settings)
         if differing and not {"features", "learner"}.intersection(differing):
             raise RuleDoesNotApply(
                 "; ".join(
-                    f"not calibrated for {key}={settings[key]}, only {made.settings.get(key)}"
+                    f"not calibrated for {key}={settings.get(key)}, only {made.settings.get(key)}"
                     for key in differing
                 )
             )

@@ -159,5 +159,5 @@ def test_cross_validation_does_not_depend_on_the_origin(tmp_path):
         np.save(tmp_path / f"{name}.npy", X)
         features = MatrixFile(tmp_path / f"{name}.npy")
         folds = crossval(review, features=features, learner=CostSVM(C=1), repeats=2).crossval
-        aucs.append(list(folds["auc"]))
+        aucs.append(folds.set_index("metric").at["auc", "mean"])
     assert aucs[1] == pytest.approx(aucs[0], abs=0.002)

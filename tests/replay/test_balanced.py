@@ -15,6 +15,7 @@ from screensim.simulator.reading.load import load_review
 from screensim.simulator.replay.metrics import run_metrics
 from screensim.strategies import BalancedSVM, FixedShare, space
 from screensim.strategies.gram import add_rows, compute_rows
+from screensim.strategies.solvers.tolerance import lead_of
 from screensim.strategies.space import FeatureViews
 
 
@@ -60,12 +61,14 @@ def test_a_real_replay_keeps_its_kkt_bound_and_matches_a_fresh_fit(shared, run, 
             y = signs[known]
             slope = y * exact[known] - 1 + y * beta[known] / (2 * 0.11 * weights(y))
             violation = np.where(beta[known] == 0, np.maximum(-slope, 0), abs(slope))
-            relevant_tol = tol or max(1e-6 * n * max(1, n / 1500), 1e-5)
-            allowed = relevant_tol * np.where((y > 0) | bool(tol), 1, max(1, (y > 0).sum() / 10))
+            loosest, n_relevant = 1e-5 * n * max(1, n / 1500), (y > 0).sum()
+            relevant_tol = tol or min(loosest * max(1, n_relevant / 50), 0.01)
+            other_tol = tol or min(loosest * max(1, n_relevant / 10), 0.03)
+            allowed = np.where(y > 0, relevant_tol, other_tol)
             lag = abs(scores - exact).max()
             assert lag < (2e-4 if state.space.is_whole else 2 * relevant_tol)
             assert (violation < allowed + lag + 2e-5).all()  # Single-precision rounding.
-            assert scores == pytest.approx(fresh_scores(X, signs), abs=0.01)
+            assert scores == pytest.approx(fresh_scores(X, signs), abs=0.01 if tol else 0.02)
 
 
 def test_the_default_methods_dense_topics_match_a_fresh_fit(shared, run, spy):
@@ -156,6 +159,13 @@ def test_the_mean_loss_is_an_exact_solvers(shared, run, name, worth_gram):
     seeds = range(20 if len(review) < 1000 else 2)
     reference = mean_loss(views=exact, learner=BalancedSVM(tol=1e-5))
     assert mean_loss(views=own) == pytest.approx(reference, abs=0.001)
+
+
+@given(st.lists(st.tuples(st.integers(-1, 1), st.integers(-9, 9)), min_size=2, max_size=70))
+def test_the_lead_is_that_of_the_unlabelled_records_without_ties(records):
+    signs, scores = np.transpose([*records, (0, -20), (0, -21)])
+    second, best = np.unique(scores[signs == 0])[-2:]
+    assert lead_of(signs.astype(np.int8), scores.astype(np.float32)) == best - second
 
 
 def test_a_fit_that_does_not_converge_says_so(run, review, views):

@@ -19,9 +19,19 @@ ALSO = {"learner=naive_bayes": ["features=words"], "learner=forest": ["learner.n
 # ASReview 3.0.8's loss under elas_u4, from the same start records.
 ASREVIEW = [
     ("ACEInhibitors", [34, 1635], 0.04891),
-    ("Antihistamines", [13, 203], 0.23436),
+    ("ADHD", [17, 549], 0.06791),
+    ("Antihistamines", [13, 203], 0.23435),
+    ("AtypicalAntipsychotics", [124, 766], 0.17401),
+    ("BetaBlockers", [35, 1335], 0.08134),
     ("CalciumChannelBlockers", [85, 812], 0.13488),
-    ("SkeletalMuscleRelaxants", [7, 1049], 0.29179),
+    ("Estrogens", [68, 263], 0.16720),
+    ("NSAIDS", [34, 265], 0.04815),
+    ("Opiods", [12, 1225], 0.10630),
+    ("OralHypoglycemics", [115, 369], 0.22732),
+    ("ProtonPumpInhibitors", [43, 867], 0.12773),
+    ("SkeletalMuscleRelaxants", [7, 1049], 0.29180),
+    ("Triptans", [20, 436], 0.11058),
+    ("UrinaryIncontinence", [34, 222], 0.12390),
 ]
 
 
@@ -51,7 +61,7 @@ def test_the_hindsight_rule_is_caught():
 def test_the_loss_is_asreviews(shared, name, start, loss):
     review = load_review(shared / "reviews" / f"Cohen_2006_{name}.csv.gz")
     runs = simulate(review, method="elas_u4", start={"records": start}).runs
-    assert runs["loss"].iloc[0] == pytest.approx(loss, abs=0.003)
+    assert runs["loss"].iloc[0] == pytest.approx(loss, abs=0.0005)
 
 
 def test_default_features_weigh_three_unit_blocks(review):

@@ -240,6 +240,32 @@ def test_a_file_of_format_1_answers_as_release_0_2_0_did(known_order, n, said):
     assert row.tolist() == said
 
 
+STEMS = "StemsAndTopics(dimensions=30, text=0.65, title=0.15, topics=0.2)"
+MINILM = "SentenceEmbeddings(centre=True, model='sentence-transformers/all-MiniLM-L6-v2')"
+QUICK = "BalancedSVM(C=0.11, max_steps=10000, ratio=9.8, tol=0.003)"
+TRANSDUCTIVE = "TransductiveSVM(C=None, max_steps=10000000, positive_share=None, tol=None)"
+
+
+@pytest.mark.parametrize(
+    ("method", "features", "learner"),
+    [
+        ("default", STEMS, QUICK),
+        ("semantic", f"Combined(parts=[{STEMS}, {MINILM}], weights=[0.85, 0.15])", QUICK),
+        ("m11", "UniBi()", TRANSDUCTIVE),
+    ],
+)
+def test_a_file_of_format_1_still_fits_its_method(tmp_path, method, features, learner):
+    """The descriptions are those that release 0.2.0 writes."""
+    fields = json.loads(FORMAT_1.read_text())
+    fields["settings"] |= {"features": features, "learner": learner}
+    (path := tmp_path / "old.json").write_text(json.dumps(fields))
+    table = pd.DataFrame({"title": [f"Record {k}" for k in range(300)], "label": ""})
+    table.loc[:199, "label"] = ["1", "0"] * 10 + ["0"] * 180
+    keys = {"order": "rows", "batch": 5, "target": 0.9, "rules": [Calibrated(calibration=path)]}
+    assert screensim.stop(table, method=method, **keys).table["says"][0] != "no answer"
+    assert screensim.stop(table, method="elas_u5", **keys).table["says"][0] == "no answer"
+
+
 def test_a_review_that_was_calibrated_on_is_marked(shared):
     path = next((shared / "reviews").glob("CLEF2017_CD008760*"))
     row = simulate(path, method="elas_u4", rules=["calibrated"]).stops.iloc[0]

@@ -64,7 +64,7 @@ class Job:
     def is_brief(self, review: Review | None) -> bool:
         """Whether it is one quick replay, for which Ctrl-C and the progress bar can wait."""
         is_one = self.size == 1 and not self.setups[0].protocol.start.each_relevant
-        return is_one and not self.setups[0].plugins and 0 < len(review or ()) <= _FEW_RECORDS
+        return is_one and not self.setups[0].interpreted and 0 < len(review or ()) <= _FEW_RECORDS
 
     def load(self) -> Review:
         return self.review or load_review(self.source, **self.read)
