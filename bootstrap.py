@@ -8,6 +8,7 @@ import os
 import subprocess
 import sys
 import venv
+from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
 ROOT = Path(__file__).resolve().parent
@@ -29,11 +30,11 @@ def main(arguments: list[str]) -> int:
         venv.create(VENV, with_pip=True)
     print(f"Installing screensim into {VENV} ...", flush=True)
     install = ["pip", "install", "--quiet", "--editable", requirement]
-    if failed := _run(install):
-        return failed
-    if arguments[0] == "test" and not any(VENV.glob("**/site-packages/gensim")):
-        subprocess.run([PYTHON, ROOT / "build_gensim.py"], check=False)  # Few tests need it.
-    return _run(command + arguments[1:])
+    with ThreadPoolExecutor() as beside:
+        if arguments[0] == "test" and not any(VENV.glob("**/site-packages/gensim")):
+            beside.submit(subprocess.run, [PYTHON, ROOT / "build_gensim.py", "--no-deps"])
+        failed = _run(install)
+    return failed or _run(command + arguments[1:])
 
 
 def _run(command: list[str]) -> int:

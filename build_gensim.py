@@ -2,6 +2,7 @@
 
 gensim 4.4 has no wheel for Python 3.14 or later, and its source release holds C files too old to
 compile there. This translates them anew, and so needs a C and a C++ compiler.
+Any arguments go to `pip install`.
 """
 
 import os
@@ -31,7 +32,7 @@ def main() -> None:
         for name, word in _DROPPED_LINES.items():
             lines = (source / name).read_bytes().splitlines(keepends=True)
             (source / name).write_bytes(b"".join(s for s in lines if word.encode() not in s))
-        _pip("install", str(source))
+        _pip("install", *sys.argv[1:], str(source))
 
 
 def _pip(*arguments: str) -> None:
