@@ -16,7 +16,7 @@ VENV = ROOT / ".venv"
 PYTHON = VENV / ("Scripts/python.exe" if os.name == "nt" else "bin/python")
 TASKS = {
     "demo": (".", ["screensim", "simulate"]),
-    "test": (".[test]", ["pytest", "--numprocesses=auto"]),
+    "test": (".[test]", ["pytest", "--numprocesses=auto", "--dist=worksteal"]),
 }
 
 

@@ -4,6 +4,7 @@ python benchmarks/replay.py speed|loss --asreview ITS_PYTHON [--method NAME] [--
 
 `speed` takes the reviews of more-reviews/, on which no solver was tuned, and `loss` the Cohen ones.
 ASReview is given seed 0's start records, and both sides run to the last relevant record.
+Our single replay takes milliseconds, so its time is the median of seven.
 """
 
 import argparse
@@ -73,7 +74,7 @@ def speed(python: str, shared: Path, method: str) -> None:
     print("|---|--:|--:|--:|--:|--:|")
     ratios = []
     for review, matrix in with_features(find_reviews(shared / "more-reviews"), method):
-        tries = [our_replays(review, matrix, 1, method=method) for _ in range(3)]
+        tries = [our_replays(review, matrix, 1, method=method) for _ in range(7)]
         alone = median(seconds for seconds, _ in tries)
         among_many = our_replays(review, matrix, 20, method=method)[0]
         start = start_of(tries[0][1])

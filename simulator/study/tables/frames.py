@@ -2,6 +2,7 @@
 
 from collections import defaultdict
 from collections.abc import Mapping, Sequence
+from functools import lru_cache
 from typing import Any
 
 import numpy as np
@@ -9,13 +10,27 @@ import pandas as pd
 import pyarrow as pa
 from pandas.api.internals import create_dataframe_from_blocks
 
-_TEXT = pd.Series([""]).dtype
+from screensim.arrays import Ints
+
+_TEXT = pd.StringDtype("pyarrow", na_value=np.nan)
 _TEXTS = (pa.string(), pa.large_string())
 _MOST_STACKED = 100_000  # Rows. Longer columns are not copied into one block.
 _arrays: dict[str, Any] = {}
 
 
-def as_array(values: Sequence[Any], categories: bool = False) -> Any:
+def spread(values: Sequence[Any], places: Ints, categories: bool) -> Any:
+    """A column that has values[place] for each place."""
+    if len(values) == 1 and isinstance(values[0], str) and not categories:
+        return pd.arrays.ArrowStringArray(pa.repeat(_text(values[0]), len(places)), dtype=_TEXT)
+    return _as_array(values, categories).take(places)
+
+
+@lru_cache(1000)
+def _text(value: str) -> pa.Scalar:
+    return pa.scalar(value, pa.large_string())
+
+
+def _as_array(values: Sequence[Any], categories: bool = False) -> Any:
     """Of the type that pandas gives these values. It may be shared, so only `take` from it."""
     if (key := repr([values, categories])) in _arrays:
         return _arrays[key]
@@ -56,5 +71,5 @@ def frame(columns: Mapping[str, Any]) -> pd.DataFrame:
         block = [arrays[place] for place in places]
         kept = len(block) == 1 and block[0].flags.writeable
         blocks.append((block[0][np.newaxis] if kept else np.array(block), np.array(places)))
-    names = pd.Index(as_array(list(columns)), copy=True)
+    names = pd.Index(_as_array(list(columns)), copy=True)
     return create_dataframe_from_blocks(blocks, pd.RangeIndex(n_rows), names)

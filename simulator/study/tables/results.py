@@ -30,7 +30,7 @@ from screensim.simulator.study.store.parts import (
 )
 from screensim.simulator.study.store.store import FolderStore
 from screensim.simulator.study.tables import labels
-from screensim.simulator.study.tables.frames import as_array, columns_of, frame
+from screensim.simulator.study.tables.frames import columns_of, frame, spread
 from screensim.simulator.study.tables.keys import with_keys
 from screensim.simulator.study.tables.problems import Status, standing_problems, statuses
 from screensim.simulator.study.tables.rows import Rows, gather
@@ -358,10 +358,7 @@ class Results:
         """The columns that say which review and setup each row is of."""
         rows = [self._review_keys[part.folder] | self._setup_keys[part.owner] for part in parts]
         names = dict.fromkeys([*max(rows, key=len), *(name for row in rows for name in row)])
-        return {
-            name: as_array([row.get(name) for row in rows], categories).take(owners)
-            for name in names
-        }
+        return {name: spread([row.get(name) for row in rows], owners, categories) for name in names}
 
     def _frame(self, rows: Rows, names: Sequence[str] | None = None) -> pd.DataFrame:
         if not len(rows.table):
