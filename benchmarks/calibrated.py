@@ -2,7 +2,7 @@
 
 python benchmarks/calibrated.py [--write] [--cache FOLDER] [FOLDERS OF REVIEWS]
 
-The first run replays every review, which takes about 20 minutes of one core. After a method or its
+The first run replays every review, which takes about 15 minutes of one core. After a method or its
 solver has changed, give a new --cache and add --write.
 
 The forecast's coefficients are fitted by maximum likelihood at every 5% of the replays. Each review
