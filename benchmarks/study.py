@@ -182,7 +182,8 @@ def records(review: Review) -> pd.DataFrame:
 
 
 def main() -> None:
-    parts = ("command", "sweep", "resume", "seeds", "call", "stop", "cores")
+    # Seeds first, as Linux counts this process's peak memory so far as its children's too.
+    parts = ("seeds", "command", "sweep", "resume", "call", "stop", "cores")
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("asreview", type=os.path.abspath, help="a Python that has ASReview")
     parser.add_argument("old", type=os.path.abspath, help="a Python that has screensim 0.2.0")
