@@ -5,6 +5,7 @@ import os
 import re
 from collections.abc import Iterable, Sequence
 from fnmatch import fnmatch
+from itertools import takewhile
 from pathlib import Path
 
 from screensim.errors import ScreensimError
@@ -90,7 +91,8 @@ def review_name(source: Spec | Iterable[Spec]) -> str:
         if not others:
             return review_name(first)
         words = [re.findall(r"\d+|[^\W\d_]+|.", review_name(one)) for one in sources]
-        shared = "".join(os.path.commonprefix(words)).rstrip(" _-.(")  # noqa: RUF071 (of words)
+        alike = takewhile(lambda nth: len(set(nth)) == 1, zip(*words, strict=False))
+        shared = "".join(nth[0] for nth in alike).rstrip(" _-.(")
         return shared or Path(first).absolute().parent.name or "joined"
     collection, name = split_source(os.fspath(source))
     if collection:
