@@ -2,13 +2,11 @@
 
 from typing import Any, ClassVar
 
-import numpy as np
-
 from screensim.arrays import Floats32, Signs
 from screensim.strategies.learners.base import COUNT, POSITIVE
 from screensim.strategies.learners.warm import WarmLearner
 from screensim.strategies.solvers.classes import signed_costs
-from screensim.strategies.solvers.scaling import Guarded, huddle
+from screensim.strategies.solvers.scaling import Guarded, huddle, is_stiff
 from screensim.strategies.solvers.squared_hinge import squared_hinge_state
 from screensim.strategies.solvers.squared_primal import SquaredPrimal
 from screensim.strategies.solvers.tolerance import STUDY_TOLERANCE, fixed_tolerance
@@ -50,7 +48,7 @@ class BalancedSVM(WarmLearner):
         tolerance = fixed_tolerance(tol) if tol else STUDY_TOLERANCE
         dual = squared_hinge_state(views.space(), self.C, self.ratio, tolerance, self.max_steps)
         diagonal = dual.space.diagonal
-        if self.C * diagonal.mean(dtype=np.float64) <= _STIFF:
+        if not is_stiff(self.C, diagonal, _STIFF):
             return dual
         primal = SquaredPrimal(views.matrices[0])
 

@@ -40,8 +40,8 @@ def huddle(views: FeatureViews, view: int = 0) -> float:
     return known[view]
 
 
-def is_stiff(cost: float, diagonal: Floats32) -> bool:
-    return bool(cost and cost * diagonal.mean(dtype=np.float64) > _STIFF)
+def is_stiff(cost: float, diagonal: Floats32, limit: float = _STIFF) -> bool:
+    return bool(cost and cost * diagonal.mean(dtype=np.float64) > limit)
 
 
 def patience(max_steps: int, n_records: int) -> int:

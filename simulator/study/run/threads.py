@@ -2,7 +2,7 @@
 
 import threading
 from collections import deque
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Collection, Iterable
 from queue import Empty, SimpleQueue
 
 from screensim.simulator.machine import most_threads
@@ -32,14 +32,14 @@ class Threads:
             return self._finished + sum(share() for share in self._begun.values())
 
     def share_out(
-        self, units: Iterable[Callable[[], object]], held: Iterable[FeatureViews]
+        self, units: Iterable[Callable[[], object]], held: Collection[FeatureViews]
     ) -> None:
         """Do every unit, on as many threads as have memory to work on the `held` features.
 
         The caller only waits, so Ctrl-C is heard during compiled code too.
         """
-        sizes = [(views.shared_bytes, views.replay_bytes) for views in held]
-        shared, own = map(sum, zip((0, 1), *sizes, strict=True))
+        shared = sum(views.shared_bytes for views in held)
+        own = sum(views.replay_bytes for views in held) or 1  # No features, if none were made.
         pending = deque(units)
         endings: SimpleQueue[BaseException | None] = SimpleQueue()
 
