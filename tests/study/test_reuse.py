@@ -244,3 +244,9 @@ def test_a_plugin_within_a_combination_counts_as_one(parts):
 def test_an_object_takes_no_further_parameters(parts):
     with pytest.raises(ScreensimError, match=r"learner\.C cannot change"):
         study(learner=parts.Learner(), **{"learner.C": 2})
+
+
+def test_a_finished_study_of_a_plugin_resumes_on_several_reviews(workspace):
+    for _ in range(2):
+        workspace.simulate(*workspace.plugin, "batch=10")
+    assert len(load_results("out").runs) == 3

@@ -83,7 +83,7 @@ class Workers:
         pending.sort(key=lambda one: -weight(one[1]))
         # Cross-validation holds all its feature sets at once, to share fits among methods.
         n_sets = len(by_features(plan.jobs[0].setups)) if plan.kind == "crossval" else 1
-        largest = max(_text_bytes(job) for _, job in pending)
+        largest = max((_text_bytes(job) for _, job in pending), default=0)
         most, cores = most_processes(self.cores, n_sets, largest), self.cores
         busy: dict[Future[list[Part]], tuple[JobProcess, int, Job]] = {}
         try:
