@@ -34,16 +34,19 @@ def test_only_word_vectors_need_gensim(tmp_path):
     def command(*keys):
         hidden = "import sys, runpy; sys.modules['gensim'] = None; "
         hidden += "runpy.run_module('screensim', run_name='__main__')"
-        keys = ("simulate", "review=demo:synthetic_high_3", "report=false", *keys)
         return subprocess.run(
             [sys.executable, "-c", hidden, *keys], cwd=tmp_path, capture_output=True, text=True
         )
 
-    assert command("out=plain").returncode == 0
+    study = ("simulate", "review=demo:synthetic_high_3", "report=false")
+    assert command(*study, "out=plain").returncode == 0
     assert (tmp_path / "plain" / "runs.csv").exists()
-    refused = command("method=m21")
+    refused = command(*study, "method=m21")
     assert refused.returncode and "build_gensim.py" in refused.stderr
     assert "Traceback" not in refused.stderr
+    rows = (f"Record {k},{int(k < 20 and k % 2) if k < 120 else ''}\n" for k in range(200))
+    (tmp_path / "begun.csv").write_text("title,label\n" + "".join(rows))
+    assert command("stop", "review=begun.csv", "order=rows", "method=m21").returncode == 0
 
 
 def test_the_compile_caches_paths_are_short():

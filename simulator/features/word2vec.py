@@ -58,18 +58,19 @@ class Word2Vec(Extractor):
             raise ScreensimError(f"features.norm must be row or col, not {self.norm!r}.")
         if self.corpus is not None and self.vectors is not None:
             raise ScreensimError("Set features.corpus or features.vectors, not both.")
-        check_gensim()
 
     def extract(self, titles: Texts, abstracts: Texts) -> Floats32:
         means = mean_vectors(tokenise(titles, abstracts), self.word_vectors())
         return z_scores(means, self.norm)
 
     def word_vectors(self) -> WordVectors:
+        check_gensim()
         if self.vectors is None:
             return trained_vectors(self._corpus())
         return read_vectors(existing_file("features.vectors", self.vectors))
 
     def describe(self) -> str:
+        check_gensim()  # A study asks for this before any work starts.
         if self.vectors is not None:
             path = existing_file("features.vectors", self.vectors)
             return f"word vectors from {path.name} (sha256 {path_digest(path)[:12]})"
